@@ -1,0 +1,1 @@
+"""Stand-ins for GitHub and Jenkins, on loopback."""

@@ -1,0 +1,25 @@
+"""Waiting for a condition, never for a fixed time."""
+
+import time
+from typing import Callable, Optional, TypeVar, Union
+
+T = TypeVar("T")
+
+# Only a failing test waits this long, so it is set for a slow and busy machine.
+PATIENCE_S = 40.0
+
+
+def wait_for(
+    condition: Callable[[], Optional[T]],
+    what: Union[str, Callable[[], str]],
+    timeout_s: float = PATIENCE_S,
+) -> T:
+    """Returns the first true value of `condition`, or fails naming `what` never happened."""
+    deadline = time.monotonic() + timeout_s
+    while True:
+        value = condition()
+        if value:
+            return value
+        if time.monotonic() > deadline:
+            raise AssertionError(f"gave up waiting for {what() if callable(what) else what}")
+        time.sleep(0.02)
