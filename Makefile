@@ -1,0 +1,78 @@
+# `make` builds build/autotester and installs nothing. README.md describes the other targets.
+
+VERSION := 0.1.0
+BUILD   ?= build
+PREFIX  ?= /usr/local
+PYTHON  ?= /usr/bin/python3
+JOBS    ?= $(shell nproc)
+CFLAGS  ?= -O2 -g -D_FORTIFY_SOURCE=2
+
+LIBRARIES := glib-2.0 libcurl jansson libmicrohttpd libgit2 sqlite3 libfyaml libcrypto
+WARNINGS  := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+             -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+# Expanded late, so that `make demo` can install pkg-config first.
+COMPILE    = -std=gnu11 -D_GNU_SOURCE -DAUTOTESTER_VERSION='"$(VERSION)"' -I. -pthread \
+             $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
+LINK       = -pthread -Wl,--as-needed,-z,relro,-z,now $(shell pkg-config --libs $(LIBRARIES))
+SANITIZE  := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+
+SOURCES    := $(wildcard base/*.c config/*.c github/*.c jenkins/*.c bot/*/*.c)
+OBJECTS    := $(SOURCES:%.c=$(BUILD)/%.o)
+MAIN       := $(BUILD)/bot/cli/main.o
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+C_FILES     = $(shell find base bot config github jenkins tests -name '*.[ch]')
+TIDY_FILES ?= $(filter %.c,$(C_FILES))
+
+.PHONY: all demo test unit lint tidy install clean
+.SECONDARY:
+
+all: $(BUILD)/autotester
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(CC) $(COMPILE) $(WARNINGS) -fstack-protector-strong $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/libautotester.a: $(filter-out $(MAIN),$(OBJECTS))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/autotester: $(MAIN) $(BUILD)/libautotester.a
+	@echo "  LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LINK) -o $@
+
+$(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(BUILD)/libautotester.a
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LINK) -lcmocka -o $@
+
+demo:
+	@scripts/install-packages build demo
+	@$(MAKE) --no-print-directory -j$(JOBS) all
+	@AUTOTESTER=$(abspath $(BUILD))/autotester PYTHONPATH=tests $(PYTHON) -m demo
+
+test:
+	@scripts/install-packages build demo test
+	@$(MAKE) --no-print-directory -j$(JOBS) -Otarget BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' all unit
+	AUTOTESTER=$(abspath $(BUILD))/asan/autotester $(PYTHON) -m pytest -q -n $$(($(JOBS) * 3)) $(PYTEST_FLAGS)
+
+unit: $(UNIT_TESTS)
+	@set -e; for test in $^; do G_SLICE=always-malloc $$test; done
+
+lint: tidy
+	clang-format --dry-run -Werror $(C_FILES)
+	$(PYTHON) -m flake8
+	shellcheck .ci/run scripts/*
+	scripts/check-includes
+
+tidy:
+	@printf '%s\n' $(TIDY_FILES) | xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(COMPILE) -fno-caret-diagnostics
+
+install: all
+	install -D -m 755 $(BUILD)/autotester $(DESTDIR)$(PREFIX)/bin/autotester
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/autotester README.md LICENSE
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/autotester/docs docs/*.md
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/autotester/config/examples config/examples/*
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)

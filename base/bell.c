@@ -1,0 +1,54 @@
+#include "base/bell.h"
+
+#include <glib.h>
+#include <time.h>
+
+#include "base/clock.h"
+
+void bell_init(Bell *bell)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&bell->rung, &attributes);
+    pthread_condattr_destroy(&attributes);
+    pthread_mutex_init(&bell->lock, NULL);
+    bell->count = 0;
+}
+
+void bell_clear(Bell *bell)
+{
+    pthread_cond_destroy(&bell->rung);
+    pthread_mutex_destroy(&bell->lock);
+}
+
+void bell_ring(Bell *bell)
+{
+    pthread_mutex_lock(&bell->lock);
+    bell->count++;
+    pthread_cond_broadcast(&bell->rung);
+    pthread_mutex_unlock(&bell->lock);
+}
+
+uint64_t bell_count(Bell *bell)
+{
+    pthread_mutex_lock(&bell->lock);
+    uint64_t count = bell->count;
+    pthread_mutex_unlock(&bell->lock);
+    return count;
+}
+
+void bell_wait(Bell *bell, uint64_t seen, int64_t until_ms)
+{
+    pthread_mutex_lock(&bell->lock);
+    while (bell->count == seen) {
+        /* A second at a time, because the wall clock can jump. */
+        int64_t wait_ms = until_ms ? MIN(until_ms - clock_now_ms(), SECOND_MS) : SECOND_MS;
+        if (wait_ms <= 0)
+            break;
+        int64_t end_ms = clock_monotonic_ms() + wait_ms + 1;
+        struct timespec end = { end_ms / 1000, end_ms % 1000 * 1000000 };
+        pthread_cond_timedwait(&bell->rung, &bell->lock, &end);
+    }
+    pthread_mutex_unlock(&bell->lock);
+}

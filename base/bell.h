@@ -1,0 +1,20 @@
+/* Lets a thread sleep until there may be work. No ring is lost: a thread notes the count before it
+ * looks for work, and waits only while the count is still the same. */
+#pragma once
+
+#include <pthread.h>
+#include <stdint.h>
+
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t rung;
+    uint64_t count;
+} Bell;
+
+void bell_init(Bell *bell);
+void bell_clear(Bell *bell);
+void bell_ring(Bell *bell);
+uint64_t bell_count(Bell *bell);
+
+/* Returns once the count is not `seen`, or at the wall-clock time `until_ms` (0: none). */
+void bell_wait(Bell *bell, uint64_t seen, int64_t until_ms);

@@ -1,0 +1,232 @@
+#include "base/http.h"
+
+#include <curl/curl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+
+enum {
+    CONNECT_TIMEOUT_S = 10,
+    DRAIN_WRITES_MS = 3000,
+    DRAIN_CHECK_MS = 100,
+};
+
+struct HttpClient {
+    char *proxy;
+    char *ca_file;
+    pthread_mutex_t lock;
+    GQueue idle;                   /* CURLM, each holding its open connections */
+    _Atomic int64_t drained_at_ms; /* Monotonic; 0 while in service. */
+};
+
+typedef struct {
+    const HttpRequest *request;
+    bool is_write;
+    Pool *pool;
+    CURL *curl;
+    GString *body;
+    List *headers;
+    size_t max_bytes;
+    bool too_large;
+    bool sink_is_done;
+} Transfer;
+
+static void start_curl(void)
+{
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
+HttpClient *http_client_new(const HttpRoute *route)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_curl);
+
+    HttpClient *client = g_new0(HttpClient, 1);
+    client->proxy = g_strdup(route->proxy);
+    client->ca_file = g_strdup(route->ca_file);
+    pthread_mutex_init(&client->lock, NULL);
+    return client;
+}
+
+void http_client_free(HttpClient *client)
+{
+    if (!client)
+        return;
+    for (CURLM *multi; (multi = g_queue_pop_head(&client->idle));)
+        curl_multi_cleanup(multi);
+    pthread_mutex_destroy(&client->lock);
+    g_free(client->proxy);
+    g_free(client->ca_file);
+    g_free(client);
+}
+
+void http_client_drain(HttpClient *client)
+{
+    client->drained_at_ms = clock_monotonic_ms();
+}
+
+static size_t on_header(char *bytes, size_t unit, size_t count, void *context)
+{
+    Transfer *transfer = context;
+    size_t size = unit * count;
+    const char *colon = memchr(bytes, ':', size);
+    if (colon) {
+        char *name = pool_take(transfer->pool, g_ascii_strdown(bytes, colon - bytes));
+        char *value = pool_take(transfer->pool, g_strndup(colon + 1, bytes + size - colon - 1));
+        pairs_set(transfer->pool, transfer->headers, name, g_strstrip(value));
+    }
+    enum {
+        MOST_HEADERS = 200
+    };
+    transfer->too_large = transfer->headers->len > MOST_HEADERS;
+    return transfer->too_large ? 0 : size;
+}
+
+static int status_of(CURL *curl)
+{
+    long status = 0;
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    return (int)status;
+}
+
+static size_t on_body(char *bytes, size_t unit, size_t count, void *context)
+{
+    Transfer *transfer = context;
+    const HttpRequest *request = transfer->request;
+    size_t size = unit * count;
+    if (request->sink && status_of(transfer->curl) / 100 == 2) {
+        transfer->sink_is_done = !request->sink(bytes, size, request->sink_context);
+        return transfer->sink_is_done ? 0 : size;
+    }
+    transfer->too_large = transfer->body->len + size > transfer->max_bytes;
+    if (transfer->too_large)
+        return 0;
+    g_string_append_len(transfer->body, bytes, (gssize)size);
+    return size;
+}
+
+static void set_options(const HttpClient *client, Transfer *transfer)
+{
+    CURL *curl = transfer->curl;
+    const HttpRequest *request = transfer->request;
+
+    struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
+    LIST_EACH (const char, header, request->headers)
+        headers = curl_slist_append(headers, header);
+    pool_own(transfer->pool, headers, (GDestroyNotify)curl_slist_free_all);
+
+    curl_easy_setopt(curl, CURLOPT_URL, request->url);
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "autotester/" AUTOTESTER_VERSION);
+    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "gzip");
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)(request->timeout_s ?: HTTP_TIMEOUT_S));
+    curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    if (client->proxy)
+        curl_easy_setopt(curl, CURLOPT_PROXY, client->proxy);
+    if (client->ca_file)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, client->ca_file);
+    if (transfer->is_write) {
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body ?: "");
+        curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
+        /* libcurl silently repeats a request when a reused connection dies before the reply. */
+        curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, 1L);
+        curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, 1L);
+    }
+}
+
+static bool must_give_up(const HttpClient *client, const Transfer *transfer)
+{
+    int64_t drained_at_ms = client->drained_at_ms;
+    return drained_at_ms &&
+           (!transfer->is_write || clock_monotonic_ms() > drained_at_ms + DRAIN_WRITES_MS);
+}
+
+/* curl_easy_perform, but it notices a drain. */
+static CURLcode perform(HttpClient *client, Transfer *transfer)
+{
+    pthread_mutex_lock(&client->lock);
+    CURLM *multi = g_queue_pop_head(&client->idle) ?: curl_multi_init();
+    pthread_mutex_unlock(&client->lock);
+
+    curl_multi_add_handle(multi, transfer->curl);
+    int count = 0;
+    while (curl_multi_perform(multi, &count) == CURLM_OK && count > 0 &&
+           !must_give_up(client, transfer))
+        curl_multi_poll(multi, NULL, 0, DRAIN_CHECK_MS, NULL);
+    const CURLMsg *done = curl_multi_info_read(multi, &count);
+    CURLcode code = done ? done->data.result : CURLE_ABORTED_BY_CALLBACK;
+    curl_multi_remove_handle(multi, transfer->curl);
+
+    pthread_mutex_lock(&client->lock);
+    g_queue_push_head(&client->idle, multi);
+    pthread_mutex_unlock(&client->lock);
+    return code;
+}
+
+static void explain(const Transfer *transfer, CURLcode code, GError **error)
+{
+    long sent_bytes = 0;
+    curl_easy_getinfo(transfer->curl, CURLINFO_REQUEST_SIZE, &sent_bytes);
+    ErrorCode kind = transfer->too_large ? ERROR_TOO_LARGE : ERROR_UNAVAILABLE;
+    if (transfer->is_write && sent_bytes > 0)
+        kind = ERROR_UNCLEAR;
+
+    if (transfer->too_large)
+        error_set(error, kind, "the reply is larger than %zu KiB", transfer->max_bytes / 1024);
+    else if (code == CURLE_ABORTED_BY_CALLBACK)
+        error_set(error, kind, "shutting down");
+    else
+        error_set(error, kind, "%s", curl_easy_strerror(code));
+}
+
+HttpResponse *http_send(HttpClient *client, Pool *pool, const HttpRequest *request, GError **error)
+{
+    if (client->drained_at_ms) {
+        error_set(error, ERROR_UNAVAILABLE, "shutting down");
+        return NULL;
+    }
+    Transfer transfer = {
+        .request = request,
+        .is_write = strcmp(request->method, "GET") != 0,
+        .pool = pool,
+        .curl = curl_easy_init(),
+        .body = g_string_new(NULL),
+        .headers = pool_list(pool),
+        .max_bytes = request->max_bytes ?: HTTP_MAX_REPLY_BYTES,
+    };
+    set_options(client, &transfer);
+    CURLcode code = perform(client, &transfer);
+
+    HttpResponse *response = POOL_NEW(pool, HttpResponse);
+    response->status = status_of(transfer.curl);
+    response->headers = transfer.headers;
+    response->size = transfer.body->len;
+    response->body = pool_take(pool, g_string_free(transfer.body, FALSE));
+    if (code != CURLE_OK && !transfer.sink_is_done) {
+        explain(&transfer, code, error);
+        response = NULL;
+    }
+    curl_easy_cleanup(transfer.curl);
+    return response;
+}
+
+const char *http_header(const HttpResponse *response, const char *name)
+{
+    return pairs_get(response->headers, name);
+}
+
+const char *http_escape(Pool *pool, const char *text)
+{
+    return pool_take(pool, g_uri_escape_string(text, NULL, FALSE));
+}

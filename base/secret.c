@@ -1,0 +1,38 @@
+#include "base/secret.h"
+
+#include <glib.h>
+#include <pthread.h>
+#include <string.h>
+
+/* Blanking a shorter one would garble ordinary words, and show the secret by where it did. */
+enum {
+    SHORTEST_REDACTED = 6
+};
+
+static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
+static GList *secrets; /* Longest first, for when one holds another. */
+
+static int longest_first(const void *a, const void *b)
+{
+    return (int)strlen(b) - (int)strlen(a);
+}
+
+void secret_remember(const char *secret)
+{
+    if (strlen(secret) < SHORTEST_REDACTED)
+        return;
+    pthread_rwlock_wrlock(&lock);
+    if (!g_list_find_custom(secrets, secret, (GCompareFunc)strcmp))
+        secrets = g_list_insert_sorted(secrets, g_strdup(secret), longest_first);
+    pthread_rwlock_unlock(&lock);
+}
+
+char *secret_redact(const char *text)
+{
+    GString *redacted = g_string_new(text);
+    pthread_rwlock_rdlock(&lock);
+    for (const GList *secret = secrets; secret; secret = secret->next)
+        g_string_replace(redacted, secret->data, "***", 0);
+    pthread_rwlock_unlock(&lock);
+    return g_string_free(redacted, FALSE);
+}

@@ -1,0 +1,8 @@
+/* The process remembers each secret that it has been given, so that no text leaves with one. */
+#pragma once
+
+/* Thread-safe. Keeps a copy. */
+void secret_remember(const char *secret);
+
+/* A copy of `text`, which the caller frees, with "***" for each remembered secret. */
+char *secret_redact(const char *text);

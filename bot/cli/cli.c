@@ -1,0 +1,67 @@
+#include "bot/cli/cli.h"
+
+#include <stdio.h>
+
+#include "base/secret.h"
+
+static const char LOCAL_CONFIG[] = "autotester.yaml";
+static const char SYSTEM_CONFIG[] = "/etc/autotester/autotester.yaml";
+
+static char *config_path;
+
+int cli_fail(int status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *redacted = secret_redact(message);
+    fprintf(stderr, "autotester: %s\n", redacted);
+    return status;
+}
+
+bool cli_parse(const CliUsage *usage, int *argc, char ***argv)
+{
+    static const GOptionEntry common[] = {
+        { "config", 'c', 0, G_OPTION_ARG_FILENAME, &config_path,
+          "The configuration (default: autotester.yaml, then /etc/autotester/autotester.yaml)",
+          "FILE" },
+        { 0 },
+    };
+    g_autofree char *command = g_strconcat("autotester ", (*argv)[0], NULL);
+    g_set_prgname(command);
+    g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
+    g_option_context_set_summary(context, usage->summary);
+    if (usage->options)
+        g_option_context_add_main_entries(context, usage->options, NULL);
+    g_option_context_add_main_entries(context, common, NULL);
+
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(context, argc, argv, &error))
+        cli_fail(EXIT_USAGE, "%s; see `%s --help`", error->message, command);
+    else if (*argc - 1 < usage->least_operands)
+        cli_fail(EXIT_USAGE, "%s is missing; see `%s --help`", usage->operands, command);
+    else if (*argc - 1 > usage->most_operands)
+        cli_fail(EXIT_USAGE, "unexpected argument '%s'; see `%s --help`",
+                 (*argv)[usage->most_operands + 1], command);
+    else
+        return true;
+    return false;
+}
+
+Config *cli_load_config(void)
+{
+    const char *path = config_path;
+    if (!path)
+        path = g_file_test(LOCAL_CONFIG, G_FILE_TEST_EXISTS) ? LOCAL_CONFIG : SYSTEM_CONFIG;
+    if (path == SYSTEM_CONFIG && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+        cli_fail(EXIT_USAGE, "found neither %s nor %s; name the file with --config", LOCAL_CONFIG,
+                 SYSTEM_CONFIG);
+        return NULL;
+    }
+    g_autoptr(GError) error = NULL;
+    Config *config = config_load(path, &error);
+    if (!config)
+        fprintf(stderr, "%s\n", error->message);
+    return config;
+}

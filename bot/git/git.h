@@ -1,0 +1,46 @@
+/* Git work, with libgit2. libgit2 has no timeouts, so whatever touches the network runs in a child
+ * of this binary (`autotester git-child`), which gets its request and token on standard input. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/http.h"
+#include "base/sha.h"
+
+typedef struct {
+    const char *url;
+    const char *token; /* NULL: anonymous. */
+    HttpRoute route;
+} GitRemote;
+
+typedef struct {
+    const char *mirror; /* A bare repository, made or made anew as needed. One user at a time. */
+    GitRemote remote;
+    int number; /* Of the pull request. */
+    Sha head;
+    const char *branch; /* The target. */
+} GitMergeRequest;
+
+enum {
+    GIT_MOST_CONFLICTS = 50,
+    GIT_MOST_CHANGED_PATHS = 20000,
+};
+
+typedef struct {
+    Sha target;      /* The branch's real tip. */
+    Sha merge;       /* What `autotester checkout` gives for the two; unset if they conflict. */
+    List *conflicts; /* Paths, the first GIT_MOST_CONFLICTS. */
+    /* Paths that differ between the merge base and the head, both names of a rename. Empty, with
+     * `too_many_changes` set, past GIT_MOST_CHANGED_PATHS. */
+    List *changed;
+    bool too_many_changes;
+} GitMerge;
+
+/* Fetches the head and the target's tip, verifies both and merges them in memory. Blocks until the
+ * child is done, has stalled or is past its deadline, or `*give_up` turns true. ERROR_REFUSED if
+ * the two share no history; any other error is worth retrying. Messages are fit for a comment. */
+const GitMerge *git_merge_pull(Pool *pool, const GitMergeRequest *request,
+                               const atomic_bool *give_up, GError **error);
+
+/* The child's `main`. */
+int git_child_main(void);

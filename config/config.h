@@ -1,0 +1,141 @@
+/* The configuration file, checked and with its defaults filled in. Immutable once loaded.
+ * docs/configuration.md describes each key. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/http.h"
+#include "base/pool.h"
+
+/* Where a secret is kept. With neither `env` nor `file`, it was not configured. */
+typedef struct {
+    const char *env;
+    const char *file;  /* Absolute. */
+    const char *value; /* NULL until config_read_secrets. */
+} Secret;
+
+typedef struct {
+    const char *host; /* Numeric, with no brackets. */
+    int port;         /* 0 lets the system choose. */
+} Address;
+
+/* URLs have no slash at the end, and paths are absolute. */
+typedef struct {
+    const char *url;
+    const char *api_url;
+    Secret token;
+    Secret webhook_secret;
+    int64_t poll_ms;
+    int64_t write_interval_ms;
+    HttpRoute route;
+} GithubConfig;
+
+typedef struct {
+    const char *name;
+    const char *url;
+    const char *user;
+    Secret token;
+    int64_t poll_ms;
+    int max_builds;
+    HttpRoute route;
+} ServerConfig;
+
+typedef struct {
+    const char *name;
+    const char *job;    /* Jenkins's full name, with folders. */
+    const char *server; /* Always the name of a configured server. */
+    List *parameters;   /* Pair */
+    int64_t queue_timeout_ms;
+    int64_t timeout_ms;
+} JobConfig;
+
+typedef struct {
+    const char *alias;
+    const char *repo;
+    const char *branch;
+} SupportRepo;
+
+typedef enum {
+    TRUST_NO_PERMISSION, /* `permission: none`: no permission makes an author trusted. */
+    TRUST_WRITE,
+    TRUST_ADMIN,
+} TrustedPermission;
+
+typedef enum {
+    PARAMETERS_SANDIA,
+    PARAMETERS_NONE,
+} ParameterSet;
+
+typedef enum {
+    LABEL_INSPECTED,
+    LABEL_RETEST,
+    LABEL_WIP,
+    LABEL_AUTOMERGE,
+    LABEL_STALE,
+    LABEL_COUNT,
+} Label;
+
+typedef enum {
+    CONTEXT_PRE_TEST,
+    CONTEXT_TEST,
+    CONTEXT_PRE_MERGE,
+    CONTEXT_COUNT,
+} Context;
+
+typedef struct {
+    const char *name; /* "owner/name", as typed. */
+    const char *alias;
+    List *branches; /* Patterns; empty covers every branch. */
+    struct {
+        TrustedPermission permission;
+        List *users;
+        List *teams; /* "org/slug"; a bare slug in the file gets the repository's owner. */
+        List *orgs;
+        bool everyone;
+    } trusted;
+    struct {
+        int64_t settle_ms;
+        bool require_sha;
+    } inspection;
+    bool backfill;
+    ParameterSet parameter_set;
+    struct {
+        int approvals;
+    } merge;
+    const char *labels[LABEL_COUNT];
+    const char *contexts[CONTEXT_COUNT];
+    List *support_repos; /* SupportRepo, without the repository itself. */
+    List *jobs;          /* JobConfig; never empty. */
+    /* Changes whenever any of the above does. */
+    const char *digest;
+} RepoConfig;
+
+typedef struct {
+    Pool *pool;
+    const char *path;
+    Address listen;
+    const char *state_dir;
+    GithubConfig github;
+    List *servers; /* ServerConfig */
+    List *repos;   /* RepoConfig */
+} Config;
+
+/* Reads no secret and touches no network. On failure the ERROR_INVALID message lists every
+ * problem, one "file:line:column: what, and what to do" to a line. */
+Config *config_load(const char *path, GError **error);
+
+/* The same for text in memory; `path` names it in messages and anchors relative paths. */
+Config *config_parse(const char *path, const char *text, size_t size, GError **error);
+
+/* Fills in and remembers (base/secret.h) every secret, or lists all that cannot be read. */
+bool config_read_secrets(Config *config, GError **error);
+
+void config_free(Config *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
+
+/* NULL if there is none. Both ignore case. */
+const RepoConfig *config_repo(const Config *config, const char *name);
+const ServerConfig *config_server(const Config *config, const char *name);
+
+/* Whether a list of branch patterns takes `branch`. An empty list takes all. */
+bool config_covers_branch(const List *patterns, const char *branch);

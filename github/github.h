@@ -1,0 +1,188 @@
+/* GitHub's REST API as plain structs, which live in the caller's pool.
+ *
+ * Every call is thread-safe and returns NULL or false with an error (base/error.h) that names the
+ * request. Reads are conditional, follow all pages and follow a rename. Strings are never NULL,
+ * times are GitHub's epoch seconds, and `repo` is "owner/name". */
+#pragma once
+
+#include "base/http.h"
+#include "base/sha.h"
+
+typedef struct GithubClient GithubClient;
+
+typedef struct {
+    const char *api_url;
+    const char *token;
+    HttpRoute route;
+} GithubSettings;
+
+/* Copies the settings. */
+GithubClient *github_client_new(const GithubSettings *settings);
+void github_client_free(GithubClient *github);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GithubClient, github_client_free)
+
+/* See http_client_drain. */
+void github_client_drain(GithubClient *github);
+
+/* Until this wall-clock time, calls fail at once with ERROR_RATE_LIMITED. */
+int64_t github_blocked_until_ms(GithubClient *github);
+
+/* Less than a tenth of the hour's quota is left. */
+bool github_quota_is_low(GithubClient *github);
+
+/* The password for git, with the user "x-access-token". */
+const char *github_git_token(GithubClient *github, Pool *pool, const char *repo, GError **error);
+
+/* A deleted account (null, or "ghost") has id 0. */
+typedef struct {
+    int64_t id;
+    const char *login;
+} GithubUser;
+
+/* Who the bot is. Asks once. */
+const GithubUser *github_self(GithubClient *github, Pool *pool, GError **error);
+
+/* A deleted fork has id 0. */
+typedef struct {
+    int64_t id;
+    const char *name; /* The present "owner/name". */
+    int64_t owner_id;
+} GithubRepo;
+
+const GithubRepo *github_repo(GithubClient *github, Pool *pool, const char *repo, GError **error);
+
+bool github_branch_tip(GithubClient *github, const char *repo, const char *branch, Sha *tip,
+                       GError **error);
+
+typedef struct {
+    int number;
+    const char *title;
+    bool open;
+    bool draft;
+    bool merged;
+    GithubUser author;
+    Sha head; /* Always set. */
+    const char *head_branch;
+    GithubRepo head_repo;
+    const char *base_branch;
+    GithubRepo base_repo;
+    List *labels; /* Names. */
+    int64_t created_at_s;
+    int64_t updated_at_s;
+    int64_t read_at_s; /* The Date of the response, also of a 304. */
+} GithubPull;
+
+const GithubPull *github_pull(GithubClient *github, Pool *pool, const char *repo, int number,
+                              GError **error);
+
+typedef struct {
+    List *pulls;       /* GithubPull, each once. */
+    int64_t read_at_s; /* The Date of the first page. */
+} GithubPullList;
+
+const GithubPullList *github_pulls_open(GithubClient *github, Pool *pool, const char *repo,
+                                        GError **error);
+
+/* Open and closed ones with updated_at_s >= since_s, reading no more pages than that takes. */
+const GithubPullList *github_pulls_updated(GithubClient *github, Pool *pool, const char *repo,
+                                           int64_t since_s, GError **error);
+
+typedef enum {
+    GITHUB_EVENT_LABELED,
+    GITHUB_EVENT_UNLABELED,
+    GITHUB_EVENT_FORCE_PUSHED, /* Also a head branch that was restored. */
+    GITHUB_EVENT_REOPENED,
+    GITHUB_EVENT_RETARGETED,
+} GithubEventKind;
+
+typedef struct {
+    int64_t id;
+    GithubEventKind kind;
+    GithubUser actor;
+    const char *label;
+    int64_t created_at_s;
+} GithubEvent;
+
+/* GithubEvent of the kinds above, oldest first (by time, then id). */
+List *github_events(GithubClient *github, Pool *pool, const char *repo, int number, GError **error);
+
+typedef struct {
+    Sha after; /* Unset if the log is empty, or the entry deleted the branch. */
+    int64_t pushed_at_s;
+} GithubPush;
+
+/* The newest entry for `branch` in the push log (the activity API) of `repo`. */
+const GithubPush *github_last_push(GithubClient *github, Pool *pool, const char *repo,
+                                   const char *branch, GError **error);
+
+typedef enum {
+    GITHUB_REVIEW_COMMENTED, /* Also any state that we do not know. */
+    GITHUB_REVIEW_APPROVED,
+    GITHUB_REVIEW_CHANGES_REQUESTED,
+    GITHUB_REVIEW_DISMISSED,
+} GithubReviewState;
+
+typedef struct {
+    int64_t id;
+    GithubUser author;
+    GithubReviewState state;
+    Sha commit; /* May be unset. */
+    int64_t submitted_at_s;
+} GithubReview;
+
+/* Submitted GithubReview, oldest first (by time, then id). */
+List *github_reviews(GithubClient *github, Pool *pool, const char *repo, int number,
+                     GError **error);
+
+typedef enum {
+    GITHUB_PERMISSION_NONE, /* Also read and triage. */
+    GITHUB_PERMISSION_WRITE,
+    GITHUB_PERMISSION_ADMIN,
+} GithubPermission;
+
+/* An unknown login, or one that now belongs to another id, has none. */
+bool github_permission(GithubClient *github, const char *repo, const GithubUser *user,
+                       GithubPermission *permission, GError **error);
+
+/* `group` is "org" or "org/team-slug". Only an active membership counts. `repo` is the repository
+ * on whose behalf we ask. */
+bool github_is_member(GithubClient *github, const char *repo, const char *group,
+                      const GithubUser *user, bool *is_member, GError **error);
+
+typedef struct {
+    int64_t id;
+    GithubUser author;
+    const char *body;
+    int64_t created_at_s;
+    int64_t updated_at_s;
+} GithubComment;
+
+/* GithubComment updated at or after `since_s` (0: all), oldest first. */
+List *github_comments(GithubClient *github, Pool *pool, const char *repo, int number,
+                      int64_t since_s, GError **error);
+
+bool github_comment_post(GithubClient *github, const char *repo, int number, const char *body,
+                         int64_t *id, GError **error);
+
+/* ERROR_NOT_FOUND if someone deleted it. */
+bool github_comment_edit(GithubClient *github, const char *repo, int64_t id, const char *body,
+                         GError **error);
+
+/* A label that is already off is a success. */
+bool github_label_remove(GithubClient *github, const char *repo, int number, const char *label,
+                         GError **error);
+
+typedef struct {
+    const char *context;
+    const char *state; /* "pending", "success", "failure" or "error" */
+    const char *description;
+    const char *target_url; /* "" for none */
+} GithubStatus;
+
+/* Makes the description fit: 140 characters, none of them of 4 bytes. */
+bool github_status_post(GithubClient *github, const char *repo, const Sha *sha,
+                        const GithubStatus *status, GError **error);
+
+/* Whether the newest status of this context is already what github_status_post would make it. */
+bool github_status_is_posted(GithubClient *github, const char *repo, const Sha *sha,
+                             const GithubStatus *status, bool *is_posted, GError **error);

@@ -1,0 +1,25 @@
+/* Webhook deliveries. One only says where to look: nothing in it ever grants anything. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/pool.h"
+#include "base/sha.h"
+
+/* Checks an X-Hub-Signature-256 header, which may be NULL, in constant time. */
+bool github_signature_is_valid(const char *secret, const char *header, const char *body,
+                               size_t size);
+
+typedef struct {
+    int64_t repo_id;    /* 0: nothing for us, such as a ping or an unknown event. */
+    int number;         /* The pull request to look at, or 0. */
+    const char *branch; /* The branch that a push moved, or NULL. */
+    /* For a label that was added: the payload's head and the pull request's updated_at. */
+    Sha labeled_head;
+    int64_t labeled_at_s;
+} GithubDelivery;
+
+/* `event` and `content_type` are the headers, and may be NULL. Takes JSON and form bodies.
+ * Fails with ERROR_INVALID or ERROR_TOO_LARGE. */
+const GithubDelivery *github_delivery_parse(Pool *pool, const char *event, const char *content_type,
+                                            const char *body, size_t size, GError **error);

@@ -1,0 +1,138 @@
+/* Jenkins's remote API as plain structs, which live in the caller's pool.
+ *
+ * Every call is thread-safe and returns NULL or false with an error (base/error.h) whose message
+ * is fit for a public comment: it names the request and the likely cure, and no host. Trouble with
+ * the whole server (no connection, 401, 502 to 504, a proxy's login page) is ERROR_UNAVAILABLE, or
+ * ERROR_UNCLEAR for a write that may have arrived. Strings are never NULL, and `job` is a full
+ * name such as "folder/name". */
+#pragma once
+
+#include "base/http.h"
+
+typedef struct JenkinsClient JenkinsClient;
+
+typedef struct {
+    const char *url;
+    const char *user;
+    const char *token;
+    HttpRoute route;
+} JenkinsSettings;
+
+/* Copies the settings. */
+JenkinsClient *jenkins_client_new(const JenkinsSettings *settings);
+void jenkins_client_free(JenkinsClient *jenkins);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JenkinsClient, jenkins_client_free)
+
+/* See http_client_drain. */
+void jenkins_client_drain(JenkinsClient *jenkins);
+
+/* The page of a build, or of the job if `number` is 0, with a slash at the end. */
+const char *jenkins_page_url(Pool *pool, const char *server_url, const char *job, int64_t number);
+
+bool jenkins_is_quieting_down(JenkinsClient *jenkins, bool *quieting, GError **error);
+
+typedef enum {
+    JENKINS_PARAMETER_TEXT,
+    JENKINS_PARAMETER_BOOLEAN,
+    JENKINS_PARAMETER_CHOICE,
+    JENKINS_PARAMETER_OTHER, /* Password, file or a plugin's: its value may not be read back. */
+} JenkinsParameterType;
+
+typedef struct {
+    const char *name;
+    JenkinsParameterType type;
+    List *choices;
+} JenkinsParameter;
+
+typedef struct {
+    bool buildable;
+    bool concurrent;
+    int64_t next_number;
+    List *parameters;    /* JenkinsParameter */
+    const char *session; /* Changes when Jenkins restarts. */
+} JenkinsJob;
+
+/* ERROR_NOT_FOUND or ERROR_DENIED if we cannot see it; ERROR_REFUSED if it is a folder. */
+const JenkinsJob *jenkins_job(JenkinsClient *jenkins, Pool *pool, const char *job, GError **error);
+
+/* Sends `parameters` (Pair) once. Sets the id of the new queue item, or of the one that the request
+ * was merged into. ERROR_NOT_FOUND, ERROR_DENIED and ERROR_REFUSED mean that nothing was queued;
+ * a 500, or a success with no usable Location, is ERROR_UNCLEAR. */
+bool jenkins_trigger(JenkinsClient *jenkins, const char *job, const List *parameters,
+                     int64_t *queue_id, GError **error);
+
+/* What a queue item or a build was asked to do, and by whom. */
+typedef struct {
+    List *parameters; /* Pair; booleans as "true" and "false"; hidden values left out. */
+    bool by_us;       /* Among its causes is the client's own user. */
+} JenkinsRequest;
+
+typedef struct {
+    int64_t id;
+    const char *job;
+    /* Not 0: this is that running Pipeline build's wait for an agent, not a build to come. */
+    int64_t for_build;
+    bool stuck;
+    const char *why; /* "" during the quiet period, whose text changes all the time. */
+    JenkinsRequest request;
+} JenkinsItem;
+
+typedef struct {
+    List *items; /* JenkinsItem */
+    const char *session;
+} JenkinsQueue;
+
+const JenkinsQueue *jenkins_queue(JenkinsClient *jenkins, Pool *pool, GError **error);
+
+typedef struct {
+    bool left;
+    bool cancelled;
+    int64_t number; /* Of its build, or 0. */
+    const char *job;
+    const char *session;
+} JenkinsItemFate;
+
+/* ERROR_NOT_FOUND five minutes after the item left, or after a restart. */
+const JenkinsItemFate *jenkins_item_fate(JenkinsClient *jenkins, Pool *pool, int64_t id,
+                                         GError **error);
+
+/* An item that has already left is no error: only the next listing tells what became of it. */
+bool jenkins_item_cancel(JenkinsClient *jenkins, int64_t id, GError **error);
+
+typedef struct {
+    int64_t number;
+    int64_t queue_id;
+    bool finished;         /* Not building, and with a result. */
+    const char *result;    /* "" until there is one; it can be set early and then get worse. */
+    int64_t started_at_ms; /* By Jenkins's clock. */
+    int64_t duration_ms;
+    bool is_pipeline;
+    /* Only where details were asked for: */
+    JenkinsRequest request;
+    const char *aborted_by; /* The id of the user who interrupted it, or "". */
+} JenkinsBuild;
+
+typedef struct {
+    List *builds; /* JenkinsBuild, newest first */
+    /* Every build from this number up is listed. Above `lowest` only for a very long history. */
+    int64_t complete_from;
+} JenkinsBuildList;
+
+/* The job's builds from number `lowest` up (perhaps with some older ones), in one ranged request
+ * as a rule, and 2,000 at most. */
+const JenkinsBuildList *jenkins_builds(JenkinsClient *jenkins, Pool *pool, const char *job,
+                                       int64_t lowest, bool details, GError **error);
+
+/* One build, with details. ERROR_NOT_FOUND if it was discarded. */
+const JenkinsBuild *jenkins_build(JenkinsClient *jenkins, Pool *pool, const char *job,
+                                  int64_t number, GError **error);
+
+typedef enum {
+    JENKINS_STOP,
+    JENKINS_TERM, /* Pipelines only */
+    JENKINS_KILL, /* Pipelines only */
+} JenkinsForce;
+
+/* Success means only that Jenkins heard. */
+bool jenkins_build_stop(JenkinsClient *jenkins, const char *job, int64_t number, JenkinsForce force,
+                        GError **error);
