@@ -1,0 +1,166 @@
+"""A build, and everything that a test can make happen to it."""
+
+import threading
+import traceback
+from typing import TYPE_CHECKING, Optional, Sequence, Union
+
+from ..waiting import wait_for
+from .job import Script
+from .parameters import environment_of
+
+if TYPE_CHECKING:
+    from .queue import QueueItem
+
+BEST_TO_WORST = [None, "SUCCESS", "UNSTABLE", "FAILURE", "NOT_BUILT", "ABORTED"]
+
+
+class Build:
+    def __init__(self, item: "QueueItem") -> None:
+        self.item = item
+        self.job = item.job
+        self.jenkins = item.job.jenkins
+        self.number = self.job.next_build_number
+        self.path = f"{self.job.path}{self.number}/"
+        self.url = f"{self.jenkins.url}/{self.path}"
+        self.parameters = item.parameters
+        self.declared = self.job.parameters
+        self.building = True
+        self.result: Optional[str] = None
+        self.started_ms = self.jenkins.now_ms()
+        self.duration_ms = 0
+        self.description: Optional[str] = None
+        self.log = b""
+        self.failed_tests: dict[str, str] = {}  # From "class.name" to the error's details.
+        self.passed_tests = 0
+        self.artifacts: dict[str, bytes] = {}
+        self.attached = not self.job.attaches_late
+        self.stop_requests: list[str] = []  # Each "stop", "term" or "kill" from the client.
+        self.aborted_by: Optional[str] = None
+        self.agent_item: Optional["QueueItem"] = None
+        self.agent_wait_ms = 0
+        self._early_result: Optional[str] = None
+        self._gap_reads = 0
+
+    def __repr__(self) -> str:
+        return f"<Build {self.job.name} #{self.number} {self.result or 'building'}>"
+
+    @property
+    def environment(self) -> dict[str, str]:
+        built_in = {"BUILD_NUMBER": str(self.number), "BUILD_URL": self.url,
+                    "JOB_NAME": self.job.name}
+        return environment_of(self.parameters, built_in)
+
+    def begin(self) -> None:
+        self.job.next_build_number += 1
+        self.job.kept[self.number] = self
+        self.jenkins.builds.append(self)
+        if self.job.pipeline and not self.job.has_agents:
+            self.wait_for_agent()
+        else:
+            self._work()
+
+    def _work(self) -> None:
+        if self.job.script:
+            threading.Thread(target=self._run, args=(self.job.script,), daemon=True).start()
+            return
+        result = self.job.result(self) if callable(self.job.result) else self.job.result
+        if result and self.building:
+            self._end(result)
+
+    def _run(self, script: Script) -> None:
+        try:
+            result = script(self)
+        except Exception:
+            self.jenkins.violations.append(f"the script of {self} failed\n{traceback.format_exc()}")
+            result = "FAILURE"
+        with self.jenkins.lock:
+            if self.building:
+                self.finish(result)
+
+    def write(self, log: Union[str, bytes]) -> None:
+        with self.jenkins.lock:
+            self.log += log.encode() if isinstance(log, str) else log
+
+    def set_result(self, result: str) -> None:
+        """A result only gets worse. One that Jenkins does not know is taken as it is."""
+        known = result in BEST_TO_WORST and self.result in BEST_TO_WORST
+        self.result = max(self.result, result, key=BEST_TO_WORST.index) if known else result
+
+    def finish(
+        self, result: str = "SUCCESS", log: Union[str, bytes] = "",
+        failed_tests: Union[Sequence[str], dict[str, str]] = (), passed_tests: int = 0,
+        duration_s: Optional[float] = None, gap_reads: int = 0,
+    ) -> None:
+        """The next `gap_reads` reads show it not building, with its earlier result and no time."""
+        with self.jenkins.lock:
+            assert self.building, f"{self} has ended already"
+            self.write(log)
+            if not isinstance(failed_tests, dict):
+                failed_tests = dict.fromkeys(failed_tests, "assertion failed")
+            self.failed_tests |= failed_tests
+            self.passed_tests += passed_tests
+            self._early_result, self._gap_reads = self.result, gap_reads
+            self._end(result, duration_s)
+            self.job.dispatch()
+
+    def _end(self, result: str, duration_s: Optional[float] = None) -> None:
+        self._stop_waiting_for_agent()
+        self.set_result(result)
+        elapsed_ms = max(1, self.jenkins.now_ms() - self.started_ms)
+        self.duration_ms = elapsed_ms if duration_s is None else round(duration_s * 1000)
+        self.write(f"Finished: {self.result}\n")
+        self.building = False
+
+    def read_outcome(self) -> tuple[Optional[str], int]:
+        """The result and duration that a client sees."""
+        if self._gap_reads:
+            self._gap_reads -= 1
+            return self._early_result, 0
+        return self.result, self.duration_ms
+
+    def attach(self) -> None:
+        self.attached = True
+
+    def discard(self) -> None:
+        """It is 404 from now on. A running build goes with no result ever seen."""
+        with self.jenkins.lock:
+            del self.job.kept[self.number]
+            if self.building:
+                self.finish("NOT_BUILT")
+
+    def interrupt(self, how: str, user: str) -> None:
+        self.stop_requests.append(how)
+        if self.building and how not in self.job.ignores:
+            self.abort_by_person(user)
+
+    def abort_by_person(self, user: str = "admin") -> None:
+        with self.jenkins.lock:
+            self.aborted_by = user
+            self.finish("ABORTED", log=f"Aborted by {user}\n")
+
+    def wait_for_agent(self) -> None:
+        """Puts this Pipeline's `node` step in the queue. Returns at once."""
+        with self.jenkins.lock:
+            assert self.job.pipeline and self.building, f"{self} is no running Pipeline"
+            self._stop_waiting_for_agent()
+            self.agent_item = self.jenkins.build_queue.add(self.job, {}, part_of=self)
+
+    def get_agent(self) -> None:
+        with self.jenkins.lock:
+            assert self.agent_item, f"{self} waits for no agent"
+            self._stop_waiting_for_agent()
+            self._work()
+            self.job.dispatch()
+
+    def _stop_waiting_for_agent(self) -> None:
+        if self.agent_item:
+            self.agent_wait_ms += self.jenkins.now_ms() - self.agent_item.since_ms
+            self.agent_item.leave()
+            self.agent_item = None
+
+    def wait_until_finished(self) -> None:
+        wait_for(lambda: not self.building, f"{self} to end")
+
+    def wait_until_aborted(self) -> None:
+        wait_for(lambda: not self.building, f"{self} to be aborted")
+        assert self.result == "ABORTED", f"{self} was not aborted"
