@@ -1,0 +1,108 @@
+/* What a client remembers between requests: its credentials, its identity and its rate limits. */
+#include "base/clock.h"
+#include "base/secret.h"
+#include "github/private.h"
+
+enum {
+    CACHE_BYTES = 12 * 1024 * 1024
+};
+
+GithubClient *github_client_new(const GithubSettings *settings)
+{
+    GithubClient *github = g_new0(GithubClient, 1);
+    github->api_url = g_strdup(settings->api_url);
+    while (g_str_has_suffix(github->api_url, "/"))
+        *strrchr(github->api_url, '/') = '\0';
+    github->token = g_strdup(settings->token);
+    secret_remember(github->token);
+    github->http = http_client_new(&settings->route);
+    github->cache = github_cache_new(CACHE_BYTES);
+    pthread_mutex_init(&github->lock, NULL);
+    return github;
+}
+
+void github_client_free(GithubClient *github)
+{
+    if (!github)
+        return;
+    pthread_mutex_destroy(&github->lock);
+    github_cache_free(github->cache);
+    http_client_free(github->http);
+    g_free(github->self_login);
+    g_free(github->token);
+    g_free(github->api_url);
+    g_free(github);
+}
+
+void github_client_drain(GithubClient *github)
+{
+    http_client_drain(github->http);
+}
+
+/* One token serves every repository. */
+const char *github_token(GithubClient *github, Pool *pool, const char *repo G_GNUC_UNUSED,
+                         GError **error G_GNUC_UNUSED)
+{
+    return pool_strdup(pool, github->token);
+}
+
+const char *github_git_token(GithubClient *github, Pool *pool, const char *repo, GError **error)
+{
+    return github_token(github, pool, repo, error);
+}
+
+const GithubUser *github_self(GithubClient *github, Pool *pool, GError **error)
+{
+    pthread_mutex_lock(&github->lock);
+    GithubUser known = { github->self_id, pool_strdup(pool, github->self_login) };
+    pthread_mutex_unlock(&github->lock);
+    if (known.id)
+        return POOL_COPY(pool, &known);
+
+    const GithubUser *self =
+        github_read_one(github, pool, NULL, "/user", &github_user_shape, error);
+    if (!self)
+        return NULL;
+    pthread_mutex_lock(&github->lock);
+    github->self_id = self->id;
+    g_free(github->self_login);
+    github->self_login = g_strdup(self->login);
+    pthread_mutex_unlock(&github->lock);
+    return self;
+}
+
+void github_note_limits(GithubClient *github, const HttpResponse *response, bool is_write)
+{
+    int64_t now_ms = clock_now_ms();
+    pthread_mutex_lock(&github->lock);
+    if (http_header(response, "x-ratelimit-remaining"))
+        github->quota_low_until_ms = github_response_quota_is_low(response)
+                                         ? now_ms + github_response_reset_ms(response, now_ms)
+                                         : 0;
+
+    /* Requests that were under way when the block began tell nothing new about backing off. */
+    bool was_blocked = now_ms < github->blocked_until_ms;
+    int *refusals = &github->refusals[is_write];
+    int64_t wait_ms = github_response_wait_ms(response, was_blocked ? 0 : *refusals, now_ms);
+    if (wait_ms)
+        github->blocked_until_ms = MAX(github->blocked_until_ms, now_ms + wait_ms);
+    if (!was_blocked)
+        *refusals = wait_ms ? *refusals + 1 : 0;
+    pthread_mutex_unlock(&github->lock);
+}
+
+int64_t github_blocked_until_ms(GithubClient *github)
+{
+    pthread_mutex_lock(&github->lock);
+    int64_t until_ms = github->blocked_until_ms;
+    pthread_mutex_unlock(&github->lock);
+    return until_ms;
+}
+
+bool github_quota_is_low(GithubClient *github)
+{
+    pthread_mutex_lock(&github->lock);
+    bool is_low = clock_now_ms() < github->quota_low_until_ms;
+    pthread_mutex_unlock(&github->lock);
+    return is_low;
+}

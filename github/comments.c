@@ -1,0 +1,49 @@
+/* Comments on a pull request. */
+#include <inttypes.h>
+
+#include "base/secret.h"
+#include "github/private.h"
+
+List *github_comments(GithubClient *github, Pool *pool, const char *repo, int number,
+                      int64_t since_s, GError **error)
+{
+    /* GitHub could filter, but each new `since` would be a new URL, with no ETag to send. */
+    const char *path = github_repo_path(pool, repo, "/issues/%d/comments", number);
+    GithubQuery query = { repo, path, &github_comment_shape, GITHUB_PAGE_SIZE };
+    GithubHarvest harvest = { pool, since_s };
+    return github_read(github, &query, &harvest, error) ? harvest.items : NULL;
+}
+
+static const List *fields_of(Pool *pool, const char *body)
+{
+    List *fields = pool_list(pool);
+    pairs_set(pool, fields, "body", pool_take(pool, secret_redact(body)));
+    return fields;
+}
+
+bool github_comment_post(GithubClient *github, const char *repo, int number, const char *body,
+                         int64_t *id, GError **error)
+{
+    g_autoptr(Pool) pool = pool_new();
+    const char *path = github_repo_path(pool, repo, "/issues/%d/comments", number);
+    const HttpResponse *response =
+        github_write(github, pool, repo, "POST", path, fields_of(pool, body), error);
+    if (!response)
+        return false;
+
+    g_autoptr(json_t) comment = json_parse(response->body, response->size, NULL);
+    if (json_int(comment, "id") <= 0) {
+        error_set(error, ERROR_UNCLEAR, "the reply does not name the new comment");
+        return github_name_request(error, "POST", path);
+    }
+    *id = json_int(comment, "id");
+    return true;
+}
+
+bool github_comment_edit(GithubClient *github, const char *repo, int64_t id, const char *body,
+                         GError **error)
+{
+    g_autoptr(Pool) pool = pool_new();
+    const char *path = github_repo_path(pool, repo, "/issues/comments/%" PRId64, id);
+    return github_write(github, pool, repo, "PATCH", path, fields_of(pool, body), error) != NULL;
+}

@@ -1,0 +1,180 @@
+/* What the files of github/ share. Only they and their unit tests include it. */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/error.h"
+#include "base/json.h"
+#include "github/github.h"
+
+/* cache.c: pruned replies by URL, least recently used out first. Thread-safe. */
+
+typedef struct GithubCache GithubCache;
+
+typedef struct {
+    const char *etag;
+    const char *json;
+    const char *next_url; /* "" on a last page */
+} GithubCached;
+
+GithubCache *github_cache_new(size_t max_bytes);
+void github_cache_free(GithubCache *cache);
+
+/* A copy, or NULL. */
+const GithubCached *github_cache_get(GithubCache *cache, Pool *pool, const char *url);
+
+/* Copies `reply`, unless it would take more than an eighth of the cache. */
+void github_cache_put(GithubCache *cache, const char *url, const GithubCached *reply);
+
+/* client.c */
+
+struct GithubClient {
+    char *api_url; /* No slash at the end. */
+    char *token;
+    HttpClient *http;
+    GithubCache *cache;
+
+    pthread_mutex_t lock; /* For what follows. */
+    int64_t blocked_until_ms;
+    int64_t quota_low_until_ms;
+    int refusals[2]; /* Rate limits in a row: of reads, and of writes. */
+    int64_t self_id;
+    char *self_login;
+};
+
+/* The token for requests on behalf of `repo`, which may be NULL. */
+const char *github_token(GithubClient *github, Pool *pool, const char *repo, GError **error);
+
+/* Takes note of what any response says about the rate limits. */
+void github_note_limits(GithubClient *github, const HttpResponse *response, bool is_write);
+
+/* urls.c: pure. */
+
+/* Percent-encodes one path segment. */
+const char *github_segment(Pool *pool, const char *text);
+
+/* "/repos/owner/name", then the rest, whose outside parts the caller has encoded. */
+const char *github_repo_path(Pool *pool, const char *repo, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* Where `reference` leads from `url`, or NULL if that is another scheme, host or port. */
+const char *github_url_follow(Pool *pool, const char *url, const char *reference);
+
+/* The target of rel="next" in a Link header, which may be NULL. NULL if there is none. */
+const char *github_link_next(Pool *pool, const char *header);
+
+/* response.c: what a response's status and headers mean. Pure. */
+
+/* 0 if the header is missing or unreadable. */
+int64_t github_response_date_s(const HttpResponse *response);
+
+/* How long until the hour's quota is renewed; 0 if unknown. */
+int64_t github_response_reset_ms(const HttpResponse *response, int64_t now_ms);
+
+bool github_response_quota_is_low(const HttpResponse *response);
+
+/* How long to send nothing, after `refusals` earlier limits in a row; 0 if this is no limit. */
+int64_t github_response_wait_ms(const HttpResponse *response, int refusals, int64_t now_ms);
+
+/* True for a 2xx; otherwise sets the error that the status stands for. */
+bool github_response_check(const HttpResponse *response, bool is_write, GError **error);
+
+/* request.c: the one way out. */
+
+typedef struct {
+    const char *repo; /* On whose behalf; NULL for none. */
+    const char *method;
+    const char *url;
+    const char *body;
+    const char *etag;
+} GithubRequest;
+
+/* A 2xx, or a 304 if the request has an ETag. The caller adds the request's name to an error. */
+const HttpResponse *github_send(GithubClient *github, Pool *pool, const GithubRequest *request,
+                                GError **error);
+
+/* Puts the request's name before `error`, and returns false. */
+bool github_name_request(GError **error, const char *method, const char *path);
+
+/* `fields` (Pair, or NULL for no body) goes as a JSON object. */
+const HttpResponse *github_write(GithubClient *github, Pool *pool, const char *repo,
+                                 const char *method, const char *path, const List *fields,
+                                 GError **error);
+
+/* prune.c: pure. */
+
+/* A new reference to a copy with only `fields`: dotted paths, which pass through arrays, with
+ * spaces between them. A NUL in a string becomes U+FFFD, so that no string reads as its prefix. */
+json_t *github_prune(const json_t *value, const char *fields);
+
+/* The same from bytes. Fails as json_parse does. */
+json_t *github_parse_pruned(const char *bytes, size_t size, const char *fields, GError **error);
+
+/* shapes.c: from JSON to structs. Pure. */
+
+/* What has been gathered from the replies to one question. */
+typedef struct {
+    Pool *pool;
+    int64_t since_s;     /* Pulls and comments updated before this are left out. */
+    const char *context; /* Statuses of any other context are left out. */
+
+    List *items;
+    int64_t first_read_at_s;
+    int64_t read_at_s; /* Of the reply at hand. */
+    bool is_complete;  /* No later page matters. */
+} GithubHarvest;
+
+typedef struct {
+    const char *name;
+    const char *fields; /* All that `take` reads; see github_prune. */
+    /* Adds the object to the harvest, unless it is of no interest. False if it is malformed. */
+    bool (*take)(GithubHarvest *harvest, const json_t *object);
+} GithubShape;
+
+typedef struct {
+    int64_t user_id;
+    GithubPermission permission;
+} GithubAccess;
+
+typedef struct {
+    int64_t user_id; /* 0 in a team's reply, which does not say. */
+    bool active;
+} GithubMembership;
+
+/* Each gives the struct of its name; a ref gives a Sha. */
+extern const GithubShape github_user_shape, github_repo_shape, github_ref_shape, github_pull_shape,
+    github_event_shape, github_push_shape, github_review_shape, github_access_shape,
+    github_membership_shape, github_comment_shape, github_status_shape;
+
+/* Takes one object, or each of an array. Anything malformed is ERROR_UNAVAILABLE. */
+bool github_harvest(GithubHarvest *harvest, const GithubShape *shape, const json_t *reply,
+                    bool is_list, GError **error);
+
+/* read.c: conditional reads. */
+
+enum {
+    GITHUB_PAGE_SIZE = 100,
+    GITHUB_MAX_PAGES = 100,
+};
+
+typedef struct {
+    const char *repo;
+    const char *path; /* With any query, but for paging. */
+    const GithubShape *shape;
+    int page_size; /* 0: the reply is one object. */
+    bool first_page_only;
+} GithubQuery;
+
+bool github_read(GithubClient *github, const GithubQuery *query, GithubHarvest *harvest,
+                 GError **error);
+
+/* The two common cases: one object, and a whole list. */
+void *github_read_one(GithubClient *github, Pool *pool, const char *repo, const char *path,
+                      const GithubShape *shape, GError **error);
+List *github_read_all(GithubClient *github, Pool *pool, const char *repo, const char *path,
+                      const GithubShape *shape, GError **error);
+
+/* statuses.c */
+
+/* The description as GitHub will accept it. Pure. */
+const char *github_status_fit(Pool *pool, const char *description);

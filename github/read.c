@@ -1,0 +1,127 @@
+/* Conditional reads, of one object or of a list page by page. */
+#include "base/text.h"
+#include "github/private.h"
+
+typedef struct {
+    json_t *json; /* Pruned. */
+    const char *next_url;
+    const char *fresh_etag; /* NULL if the page came from the cache, or cannot go there. */
+    int64_t date_s;
+} Page;
+
+static bool open_fresh_page(Pool *pool, const char *url, const HttpResponse *response,
+                            const GithubShape *shape, Page *page, GError **error)
+{
+    const char *link = github_link_next(pool, http_header(response, "link"));
+    page->next_url = link ? github_url_follow(pool, url, link) : "";
+    if (!page->next_url)
+        return error_set(error, ERROR_UNAVAILABLE,
+                         "the next page is on another server; check api_url");
+
+    g_autoptr(GError) problem = NULL;
+    page->json = github_parse_pruned(response->body, response->size, shape->fields, &problem);
+    if (!page->json)
+        return error_set(error,
+                         error_is(problem, ERROR_TOO_LARGE) ? ERROR_TOO_LARGE : ERROR_UNAVAILABLE,
+                         "%s", problem->message);
+    page->fresh_etag = http_header(response, "etag");
+    return true;
+}
+
+/* On success the caller owns `page->json`. */
+static bool fetch_page(GithubClient *github, Pool *pool, const GithubQuery *query, const char *url,
+                       Page *page, GError **error)
+{
+    const GithubCached *cached = github_cache_get(github->cache, pool, url);
+    GithubRequest request = { query->repo, "GET", url, .etag = cached ? cached->etag : NULL };
+    const HttpResponse *response = github_send(github, pool, &request, error);
+    if (!response)
+        return false;
+    page->date_s = github_response_date_s(response);
+    if (!page->date_s)
+        return error_set(error, ERROR_UNAVAILABLE, "the reply has no readable Date header");
+    if (!cached || response->status != 304)
+        return open_fresh_page(pool, url, response, query->shape, page, error);
+
+    page->next_url = cached->next_url;
+    page->json = json_parse(cached->json, strlen(cached->json), error);
+    return page->json != NULL;
+}
+
+static char *page_url(const GithubClient *github, const GithubQuery *query, int number)
+{
+    GString *url = g_string_new(github->api_url);
+    g_string_append(url, query->path);
+    if (query->page_size)
+        g_string_append_printf(url, "%cper_page=%d", strchr(query->path, '?') ? '&' : '?',
+                               query->page_size);
+    if (number > 1)
+        g_string_append_printf(url, "&page=%d", number);
+    return g_string_free(url, FALSE);
+}
+
+/* Harvests page `number` from `*url`, and replaces that with the next page's URL or NULL. Nothing
+ * else of the page outlives the call. */
+static bool read_page(GithubClient *github, const GithubQuery *query, int number, char **url,
+                      GithubHarvest *harvest, GError **error)
+{
+    g_autoptr(Pool) scratch = pool_new();
+    const char *this_url = pool_take(scratch, g_steal_pointer(url));
+    Page page = { 0 };
+    if (!fetch_page(github, scratch, query, this_url, &page, error))
+        return false;
+    g_autoptr(json_t) json = page.json;
+
+    bool is_list = query->page_size > 0;
+    harvest->read_at_s = page.date_s;
+    if (number == 1)
+        harvest->first_read_at_s = page.date_s;
+    if (!github_harvest(harvest, query->shape, json, is_list, error))
+        return false;
+    /* Only now, or a 304 would keep a malformed reply alive. */
+    if (text_is_set(page.fresh_etag)) {
+        GithubCached reply = { page.fresh_etag, json_print(scratch, json), page.next_url };
+        github_cache_put(github->cache, this_url, &reply);
+    }
+
+    if (!is_list || harvest->is_complete)
+        return true;
+    if (text_is_set(page.next_url))
+        *url = g_strdup(page.next_url);
+    else if (json_array_size(json) >= (size_t)query->page_size)
+        /* The ETag does not cover the Link header, so a full last page still answers 304 once
+         * another follows it. Asking for that one costs a 304 too, for as long as it is empty. */
+        *url = page_url(github, query, number + 1);
+    return true;
+}
+
+bool github_read(GithubClient *github, const GithubQuery *query, GithubHarvest *harvest,
+                 GError **error)
+{
+    g_autofree char *url = page_url(github, query, 1);
+    for (int number = 1; number <= GITHUB_MAX_PAGES; number++) {
+        if (!read_page(github, query, number, &url, harvest, error))
+            return github_name_request(error, "GET", query->path);
+        harvest->is_complete = !url;
+        if (!url || query->first_page_only)
+            return true;
+    }
+    error_set(error, ERROR_TOO_LARGE, "the list goes on past %d pages", GITHUB_MAX_PAGES);
+    return github_name_request(error, "GET", query->path);
+}
+
+void *github_read_one(GithubClient *github, Pool *pool, const char *repo, const char *path,
+                      const GithubShape *shape, GError **error)
+{
+    GithubQuery query = { repo, path, shape };
+    GithubHarvest harvest = { pool, .since_s = INT64_MIN };
+    return github_read(github, &query, &harvest, error) ? list_at(harvest.items, 0) : NULL;
+}
+
+List *github_read_all(GithubClient *github, Pool *pool, const char *repo, const char *path,
+                      const GithubShape *shape, GError **error)
+{
+    GithubQuery query = { repo, path, shape, GITHUB_PAGE_SIZE };
+    GithubHarvest harvest = { pool };
+    return github_read(github, &query, &harvest, error) ? harvest.items : NULL;
+}

@@ -1,0 +1,111 @@
+/* The one path that every request to GitHub takes: credentials, rate limits and redirects. */
+#include "base/clock.h"
+#include "base/text.h"
+#include "github/private.h"
+
+enum {
+    MAX_REDIRECTS = 3,
+    /* Anyone can fill a page with 100 bodies of 65,536 characters, each sent as 6 bytes. */
+    MAX_REPLY_BYTES = 48 * 1024 * 1024,
+};
+
+static const List *headers_of(GithubClient *github, Pool *pool, const GithubRequest *request,
+                              GError **error)
+{
+    const char *token = github_token(github, pool, request->repo, error);
+    if (!token)
+        return NULL;
+    List *headers = pool_list(pool);
+    list_add(headers, pool_printf(pool, "Authorization: Bearer %s", token));
+    list_add(headers, "Accept: application/vnd.github+json");
+    list_add(headers, "X-GitHub-Api-Version: 2022-11-28");
+    if (strcmp(request->method, "GET") != 0)
+        list_add(headers, "Content-Type: application/json");
+    if (request->etag)
+        list_add(headers, pool_printf(pool, "If-None-Match: %s", request->etag));
+    return headers;
+}
+
+static bool check_not_blocked(GithubClient *github, GError **error)
+{
+    int64_t until_ms = github_blocked_until_ms(github);
+    if (clock_now_ms() >= until_ms)
+        return true;
+    g_autofree char *until = clock_format_s(until_ms / SECOND_MS);
+    return error_set(error, ERROR_RATE_LIMITED, "the rate limit holds until %s", until);
+}
+
+static bool is_redirect(int status)
+{
+    return status == 301 || status == 302 || status == 307 || status == 308;
+}
+
+const HttpResponse *github_send(GithubClient *github, Pool *pool, const GithubRequest *request,
+                                GError **error)
+{
+    if (!check_not_blocked(github, error))
+        return NULL;
+    bool is_write = strcmp(request->method, "GET") != 0;
+    HttpRequest http = {
+        .method = request->method,
+        .url = request->url,
+        .headers = headers_of(github, pool, request, error),
+        .body = request->body,
+        .max_bytes = MAX_REPLY_BYTES,
+    };
+    if (!http.headers)
+        return NULL;
+
+    for (int hops = 0; hops <= MAX_REDIRECTS; hops++) {
+        const HttpResponse *response = http_send(github->http, pool, &http, error);
+        if (!response)
+            return NULL;
+        github_note_limits(github, response, is_write);
+        if (response->status == 304 && request->etag)
+            return response;
+        const char *location = http_header(response, "location");
+        if (!is_redirect(response->status) || !text_is_set(location))
+            return github_response_check(response, is_write, error) ? response : NULL;
+
+        http.url = github_url_follow(pool, http.url, location);
+        if (!http.url) {
+            error_set(error, ERROR_UNAVAILABLE, "redirected to another server; check api_url");
+            return NULL;
+        }
+    }
+    error_set(error, ERROR_UNAVAILABLE, "more than %d redirects", MAX_REDIRECTS);
+    return NULL;
+}
+
+bool github_name_request(GError **error, const char *method, const char *path)
+{
+    g_prefix_error(error, "GitHub: %s %.*s: ", method, (int)strcspn(path, "?"), path);
+    return false;
+}
+
+/* A proxy's login page also has status 200. */
+static bool check_write_reply(const HttpResponse *response, GError **error)
+{
+    g_autoptr(json_t) reply = json_parse(response->body, response->size, NULL);
+    return reply || response->status == 204 ||
+           error_set(error, ERROR_UNCLEAR, "the reply is not valid JSON");
+}
+
+const HttpResponse *github_write(GithubClient *github, Pool *pool, const char *repo,
+                                 const char *method, const char *path, const List *fields,
+                                 GError **error)
+{
+    g_autoptr(json_t) body = fields ? json_from_pairs(fields) : NULL;
+    GithubRequest request = {
+        .repo = repo,
+        .method = method,
+        .url = pool_printf(pool, "%s%s", github->api_url, path),
+        .body = body ? json_print(pool, body) : NULL,
+    };
+    const HttpResponse *response = github_send(github, pool, &request, error);
+    if (!response || !check_write_reply(response, error)) {
+        github_name_request(error, method, path);
+        return NULL;
+    }
+    return response;
+}

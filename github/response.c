@@ -1,0 +1,132 @@
+/* What the status and headers of a response mean. */
+#include <curl/curl.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "github/private.h"
+
+enum {
+    MESSAGE_CHARS = 300,
+    MAX_ERROR_BODY_BYTES = 64 * 1024,
+    MOST_DOUBLINGS = 4,
+};
+
+/* The quota is renewed every hour, so no honest wait is much longer. */
+#define LONGEST_WAIT_MS (HOUR_MS + MINUTE_MS)
+
+/* -1 if the header is missing or no number. */
+static int64_t header_number(const HttpResponse *response, const char *name)
+{
+    const char *text = http_header(response, name);
+    gint64 number = -1;
+    if (!text || !g_ascii_string_to_signed(text, 10, 0, INT64_MAX / SECOND_MS / 2, &number, NULL))
+        return -1;
+    return number;
+}
+
+int64_t github_response_date_s(const HttpResponse *response)
+{
+    const char *date = http_header(response, "date");
+    int64_t date_s = date ? curl_getdate(date, NULL) : 0;
+    return MAX(date_s, 0);
+}
+
+int64_t github_response_reset_ms(const HttpResponse *response, int64_t now_ms)
+{
+    int64_t reset_s = header_number(response, "x-ratelimit-reset");
+    if (reset_s < 0)
+        return 0;
+    /* The reset is by GitHub's clock, which need not agree with ours. */
+    int64_t now_s = github_response_date_s(response) ?: now_ms / SECOND_MS;
+    return CLAMP(reset_s - now_s + 1, 1, LONGEST_WAIT_MS / SECOND_MS) * SECOND_MS;
+}
+
+bool github_response_quota_is_low(const HttpResponse *response)
+{
+    int64_t remaining = header_number(response, "x-ratelimit-remaining");
+    return remaining >= 0 && remaining * 10 < header_number(response, "x-ratelimit-limit");
+}
+
+/* GitHub's own words, with the details of a validation failure; "" if it gave none. */
+static char *message_of(const HttpResponse *response)
+{
+    g_autoptr(json_t) body =
+        json_parse(response->body, MIN(response->size, MAX_ERROR_BODY_BYTES), NULL);
+    g_autoptr(GString) message = g_string_new(json_text(body, "message"));
+    const json_t *errors = json_at(body, "errors");
+    const json_t *first = json_is_array(errors) ? json_array_get(errors, 0) : errors;
+    const char *detail = json_string_value(first) ?: json_text(first, "message");
+    if (*detail)
+        g_string_append_printf(message, " (%s)", detail);
+    else if (*json_text(first, "code"))
+        g_string_append_printf(message, " (%s: %s)", json_text(first, "field"),
+                               json_text(first, "code"));
+    return text_line(message->str, MESSAGE_CHARS);
+}
+
+static bool is_rate_limit(const HttpResponse *response)
+{
+    if (response->status != 403)
+        return response->status == 429;
+    g_autofree char *message = message_of(response);
+    return http_header(response, "retry-after") ||
+           header_number(response, "x-ratelimit-remaining") == 0 ||
+           strcasestr(message, "rate limit");
+}
+
+int64_t github_response_wait_ms(const HttpResponse *response, int refusals, int64_t now_ms)
+{
+    if (!is_rate_limit(response))
+        return 0;
+    int64_t retry_after_s = header_number(response, "retry-after");
+    if (retry_after_s >= 0)
+        return CLAMP(retry_after_s * SECOND_MS, SECOND_MS, LONGEST_WAIT_MS);
+    int64_t reset_ms = github_response_reset_ms(response, now_ms);
+    if (reset_ms && header_number(response, "x-ratelimit-remaining") == 0)
+        return reset_ms;
+    return MINUTE_MS << MIN(refusals, MOST_DOUBLINGS);
+}
+
+static ErrorCode code_of(const HttpResponse *response, bool is_write)
+{
+    static const struct {
+        int status;
+        ErrorCode code;
+    } codes[] = {
+        { 401, ERROR_UNAVAILABLE }, /* Everything waits until the token is replaced. */
+        { 403, ERROR_DENIED },      /* Rate limits aside. */
+        { 404, ERROR_NOT_FOUND },   /* Also what the token may not see. */
+        { 407, ERROR_UNAVAILABLE }, /* From a proxy. */
+        { 408, ERROR_UNAVAILABLE }, /* The request did not arrive whole. */
+        { 410, ERROR_NOT_FOUND },
+    };
+
+    if (is_rate_limit(response))
+        return ERROR_RATE_LIMITED;
+    for (size_t i = 0; i < G_N_ELEMENTS(codes); i++)
+        if (response->status == codes[i].status)
+            return codes[i].code;
+    if (response->status / 100 == 4)
+        return ERROR_REFUSED;
+    return is_write ? ERROR_UNCLEAR : ERROR_UNAVAILABLE;
+}
+
+bool github_response_check(const HttpResponse *response, bool is_write, GError **error)
+{
+    if (response->status / 100 == 2)
+        return true;
+
+    ErrorCode code = code_of(response, is_write);
+    g_autofree char *message = message_of(response);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "HTTP %d%s%s", response->status, *message ? ": " : "", message);
+
+    const char *accepted = http_header(response, "x-accepted-github-permissions");
+    if (response->status == 401) {
+        g_string_append(text, "; the token was rejected: it may have expired or been revoked");
+    } else if (code == ERROR_DENIED && text_is_set(accepted)) {
+        g_autofree char *permissions = text_line(accepted, MESSAGE_CHARS);
+        g_string_append_printf(text, "; the token needs the permission %s", permissions);
+    }
+    return error_set(error, code, "%s", text->str);
+}

@@ -1,0 +1,121 @@
+#include "github/webhook.h"
+
+#include <openssl/crypto.h>
+#include <openssl/hmac.h>
+#include <openssl/sha.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "github/private.h"
+
+enum {
+    MAX_DELIVERY_BYTES = 25 * 1024 * 1024 /* GitHub sends none larger. */
+};
+
+static const char FIELDS[] = "action repository.id ref issue.number issue.pull_request "
+                             "pull_request.number pull_request.head.sha pull_request.updated_at";
+
+bool github_signature_is_valid(const char *secret, const char *header, const char *body,
+                               size_t size)
+{
+    static const char prefix[] = "sha256=";
+    if (!text_is_set(secret) || !header || !g_str_has_prefix(header, prefix))
+        return false;
+
+    unsigned char claimed[SHA256_DIGEST_LENGTH], actual[SHA256_DIGEST_LENGTH];
+    size_t length = 0;
+    return OPENSSL_hexstr2buf_ex(claimed, sizeof claimed, &length, header + strlen(prefix), '\0') &&
+           length == sizeof claimed &&
+           HMAC(EVP_sha256(), secret, (int)strlen(secret), (const unsigned char *)body, size,
+                actual, NULL) &&
+           CRYPTO_memcmp(claimed, actual, sizeof actual) == 0;
+}
+
+static json_t *payload_of(const char *content_type, const char *body, size_t size, GError **error)
+{
+    static const char form_type[] = "application/x-www-form-urlencoded";
+    if (!content_type || g_ascii_strncasecmp(content_type, form_type, strlen(form_type)) != 0)
+        return github_parse_pruned(body, size, FIELDS, error);
+
+    g_autoptr(GHashTable) form =
+        g_uri_parse_params(body, (gssize)size, "&", G_URI_PARAMS_WWW_FORM, NULL);
+    const char *payload = form ? g_hash_table_lookup(form, "payload") : NULL;
+    if (!payload) {
+        error_set(error, ERROR_INVALID, "the form has no readable field named payload");
+        return NULL;
+    }
+    return github_parse_pruned(payload, strlen(payload), FIELDS, error);
+}
+
+/* Where the payload has the number of a pull request that deserves a look; NULL if none does. */
+static const char *number_path(const char *event, const json_t *payload)
+{
+    static const struct {
+        const char *event;
+        const char *only_with;
+        const char *path;
+        const char *actions[10];
+    } events[] = {
+        { "pull_request",
+          "action",
+          "pull_request.number",
+          { "opened", "reopened", "synchronize", "closed", "edited", "labeled", "unlabeled",
+            "ready_for_review", "converted_to_draft" } },
+        { "pull_request_review",
+          "action",
+          "pull_request.number",
+          { "submitted", "edited", "dismissed" } },
+        { "issue_comment",
+          "issue.pull_request",
+          "issue.number",
+          { "created", "edited", "deleted" } },
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
+        if (text_equal(event, events[i].event) && json_at(payload, events[i].only_with) &&
+            g_strv_contains(events[i].actions, json_text(payload, "action")))
+            return events[i].path;
+    return NULL;
+}
+
+static bool read_payload(Pool *pool, const char *event, const json_t *payload,
+                         GithubDelivery *delivery, GError **error)
+{
+    static const char branches[] = "refs/heads/";
+    if (!json_is_object(payload))
+        return error_set(error, ERROR_INVALID, "the payload is not a JSON object");
+
+    const char *path = number_path(event, payload);
+    const char *ref = json_text(payload, "ref");
+    if (path) {
+        int64_t number = json_int(payload, path);
+        if (number <= 0 || number > INT_MAX)
+            return error_set(error, ERROR_INVALID, "the payload has no valid %s", path);
+        delivery->number = (int)number;
+    } else if (text_equal(event, "push") && g_str_has_prefix(ref, branches)) {
+        delivery->branch = pool_strdup(pool, ref + strlen(branches));
+    } else {
+        return true;
+    }
+
+    if (text_equal(json_text(payload, "action"), "labeled")) {
+        sha_parse(json_text(payload, "pull_request.head.sha"), &delivery->labeled_head);
+        delivery->labeled_at_s = clock_parse_s(json_text(payload, "pull_request.updated_at"));
+    }
+    delivery->repo_id = json_int(payload, "repository.id");
+    return delivery->repo_id > 0 ||
+           error_set(error, ERROR_INVALID, "the payload has no valid repository.id");
+}
+
+const GithubDelivery *github_delivery_parse(Pool *pool, const char *event, const char *content_type,
+                                            const char *body, size_t size, GError **error)
+{
+    if (size > MAX_DELIVERY_BYTES) {
+        error_set(error, ERROR_TOO_LARGE, "the delivery is larger than %d MiB",
+                  MAX_DELIVERY_BYTES >> 20);
+        return NULL;
+    }
+    g_autoptr(json_t) payload = payload_of(content_type, size ? body : "", size, error);
+    GithubDelivery *delivery = POOL_NEW(pool, GithubDelivery);
+    return payload && read_payload(pool, event, payload, delivery, error) ? delivery : NULL;
+}
