@@ -1,0 +1,49 @@
+"""A stateful stand-in for GitHub: REST at /api/v3, git over smart HTTP, and signed webhooks.
+
+A request that no correct client sends is refused and added to `github.violations`. People are
+named by login and made on demand. Test-side actions check no permission, so anyone can label.
+
+github = GitHub(directory, tls=None)        also a Server: .seen .fail .drop .hang .intercept
+  .url .api_url .token .bot .repo (the first) .writes (requests to the API other than GET) .close()
+  .now() .advance(seconds) .freeze() .thaw()         its clock sets `Date` and every stamp
+  .create_repo("owner/name", default_branch="develop", files=None, private=False)
+  .open_pull(...) .user(login) .rename_user(old, new) .delete_user(login, as_null=False)
+  .add_member(org, login, team=None, state="active") .remove_member(org, login, team=None)
+  .rotate_token() -> new token      .page_cap = 100      .fetch_by_sha = True
+  .mergeable_delay = 1 (reads that say null after a change)    .files_cap    .commits_cap
+  .limits    .exhaust(seconds) .throttle(seconds) .lift() .used .refused .writes_per_minute
+  .webhooks  .drop() .hold() .release(reverse=, rebuild=) .repeat() .resume() .deliveries
+             .wait_until_idle() .wait_for_delivery(event, action) -> .status .payload .redeliver()
+
+repo: "maintainer", "reviewer" and the bot write, "triager" triages, "outsider" reads
+  .id .full_name .url .directory .pulls .tip(branch) .branches .read(ref, path) .parents(sha)
+  .commit(branch, files, message) -> sha (None deletes a file) .create_branch .delete_branch
+  .rename("owner/name") .grant(login, role) .add_hook(url, secret, content_type="json") .delete()
+  .open_pull(author="outsider", files=, base=, branch=, title=, draft=, fork_owner=, head=)
+  .push_log = False (404) .lag_push_log()     both also cover its forks
+  .merge_methods .required_contexts .refuse_merges(message, times=1)
+
+pull: .number .head .base .branch .head_repo .labels (names) .state .merged .merge_sha .url
+  .push(message, files=, date=) .force_push(sha=None) -> sha     .retarget(branch) .set_draft(bool)
+  .label(name, by="maintainer") .unlabel .close() .reopen() .merge() .delete_fork()
+  .comment(body, by=) -> .id .body .edits (earlier bodies) .reactions (["+1"]) .edit() .delete()
+  .review(state="APPROVED", by=) -> .commit_id (assign to rewrite it) .dismiss()
+  .status(context=, sha=) -> the newest or None: .state .description .target_url
+  .statuses(context=None, sha=None) (oldest first; of the head unless told) .bot_comments
+  .wait_for_status(state, context=, containing="") .wait_for_comment(text)
+  .wait_until_unlabelled(name) .wait_until_labelled(name) .wait_until_merged()
+  .lag_reads() .lag_events() .lag_ref() .hide()
+
+Each `lag_*(times=None)` keeps showing what is true now, for `times` reads or until the returned
+Lag is cleared; it is also a context manager. `hide(times)` answers 404 in the same way.
+
+Left out: check runs, Actions, Apps, merge queues, refs/pull/N/merge, the issue timeline and the
+API for webhook deliveries.
+"""
+
+from .pull import Pull
+from .records import Comment, Review, Status, User
+from .repo import Repo
+from .site import GitHub
+
+__all__ = ["Comment", "GitHub", "Pull", "Repo", "Review", "Status", "User"]

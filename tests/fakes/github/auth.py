@@ -1,0 +1,57 @@
+"""Who a request comes from, for the API and for git."""
+
+import base64
+import secrets
+from typing import Optional
+
+from ..server import Request
+from .calls import Refusal, mistake
+from .records import User
+
+
+class Auth:
+    def __init__(self) -> None:
+        self._tokens: dict[str, Optional[User]] = {}  # None once revoked.
+
+    def issue(self, user: User) -> str:
+        token = "ghp_" + secrets.token_hex(18)
+        self._tokens[token] = user
+        return token
+
+    def revoke(self, token: str) -> None:
+        self._tokens[token] = None
+
+    def api_user(self, request: Request) -> Optional[User]:
+        """None if anonymous."""
+        self._refuse_leaks(request)
+        if "Authorization" not in request.headers:
+            return None
+        scheme, _, token = request.headers["Authorization"].partition(" ")
+        if scheme.lower() not in ("bearer", "token"):
+            raise mistake(401, "Bad credentials", "the API wants a Bearer token")
+        return self._holder(token)
+
+    def git_user(self, request: Request) -> Optional[User]:
+        """None if anonymous."""
+        self._refuse_leaks(request)
+        if "Authorization" not in request.headers:
+            return None
+        scheme, _, encoded = request.headers["Authorization"].partition(" ")
+        pair = base64.b64decode(encoded) if scheme.lower() == "basic" else b""
+        name, _, token = pair.decode(errors="replace").partition(":")
+        if name != "x-access-token":
+            raise mistake(401, "Bad credentials", "git wants Basic auth as x-access-token")
+        return self._holder(token)
+
+    def _holder(self, token: str) -> User:
+        user = self._tokens.get(token.strip())
+        if not user:
+            raise Refusal(401, "Bad credentials")
+        return user
+
+    def _refuse_leaks(self, request: Request) -> None:
+        message = "Must specify access token via Authorization header."
+        if "access_token" in request.query or any(t in request.target for t in self._tokens):
+            raise mistake(400, message, "a token in the URL")
+        if any(token.encode() in request.body for token in self._tokens):
+            raise mistake(400, message, "a token in the body")

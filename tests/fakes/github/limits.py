@@ -1,0 +1,80 @@
+"""The primary and secondary rate limits, on the stand-in's clock."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Optional
+
+from ..server import Request
+from .calls import Refusal
+from .clock import Clock
+
+_PRIMARY = "API rate limit exceeded for user."
+_SECONDARY = "You have exceeded a secondary rate limit. Please wait a few minutes."
+
+
+@dataclass
+class _Block:
+    until: float = 0.0
+    status: int = 403
+    retry_after: bool = False
+    method: str = ".*"
+
+
+class Limits:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self.enabled = True  # Enterprise Server has no primary limit by default, and no headers.
+        self.limit = 5000
+        self.used = 0
+        self.writes_per_minute: Optional[int] = None  # 80 on github.com.
+        self.refused: list[Request] = []
+        self._primary = _Block(clock.stamp() + 3600)
+        self._secondary = _Block()
+        self._write_times: list[float] = []
+
+    def exhaust(self, seconds: int = 3600, status: int = 403, retry_after: bool = False) -> None:
+        """Spends the primary quota, which comes back after `seconds`."""
+        self._primary = _Block(math.ceil(self._clock.now()) + seconds, status, retry_after)
+        self.used = self.limit
+
+    def throttle(
+        self, seconds: int = 60, status: int = 403, retry_after: bool = True, method: str = ".*"
+    ) -> None:
+        """Applies the secondary limit for `seconds` to the methods that match."""
+        self._secondary = _Block(self._clock.now() + seconds, status, retry_after, method)
+
+    def lift(self) -> None:
+        self._primary, self._secondary = _Block(), _Block()
+        self._write_times.clear()
+
+    def admit(self, request: Request) -> None:
+        now = self._clock.now()
+        if self.enabled and self.quota()["remaining"] == 0:
+            raise self._refuse(request, self._primary, _PRIMARY)
+        if now < self._secondary.until and re.fullmatch(self._secondary.method, request.method):
+            raise self._refuse(request, self._secondary, _SECONDARY)
+        if self.writes_per_minute and request.method != "GET":
+            self._write_times = [time for time in self._write_times if time > now - 60]
+            if len(self._write_times) >= self.writes_per_minute:
+                block = _Block(self._write_times[0] + 60, retry_after=True)
+                raise self._refuse(request, block, _SECONDARY)
+            self._write_times.append(now)
+
+    def _refuse(self, request: Request, block: _Block, message: str) -> Refusal:
+        self.refused.append(request)
+        wait_s = max(1, math.ceil(block.until - self._clock.now()))
+        headers = {"retry-after": str(wait_s)} if block.retry_after else {}
+        return Refusal(block.status, message, headers=headers)
+
+    def quota(self) -> dict[str, int]:
+        if self._clock.now() >= self._primary.until:
+            self._primary, self.used = _Block(self._clock.stamp() + 3600), 0
+        return {
+            "limit": self.limit, "used": self.used, "remaining": max(0, self.limit - self.used),
+            "reset": int(self._primary.until),
+        }
+
+    def headers(self) -> dict[str, str]:
+        values = {**self.quota(), "resource": "core"} if self.enabled else {}
+        return {f"x-ratelimit-{name}": str(value) for name, value in values.items()}

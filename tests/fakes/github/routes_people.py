@@ -1,0 +1,70 @@
+"""API routes about the caller, users, permissions and membership."""
+
+from typing import Optional
+
+from . import render
+from .calls import Call, Refusal, found, route
+from .records import Json, User
+
+_PERMISSION_OF_ROLE = {"maintain": "write", "triage": "read"}
+
+
+@route("GET /user")
+def get_caller(call: Call) -> Json:
+    return render.profile(call.github, call.caller)
+
+
+@route("GET /users/{}")
+def get_user(call: Call, login: str) -> Json:
+    return render.profile(call.github, found(call.github.users.get(login.lower())))
+
+
+@route("GET /rate_limit")
+def get_rate_limit(call: Call) -> Json:
+    if not call.github.limits.enabled:
+        raise Refusal(404, "Rate limiting is not enabled.")
+    core = call.github.limits.quota()
+    search = core | {"limit": 30, "used": 0, "remaining": 30}
+    return {"resources": {"core": core, "search": search}, "rate": core}
+
+
+@route("GET R/collaborators/{}/permission", role="write")
+def get_permission(call: Call, login: str) -> Json:
+    user = call.github.users.get(login.lower())
+    if not user:
+        raise Refusal(404, f"{login} is not a user")
+    role = call.repo.role(user)
+    name = "" if role == "none" else role
+    details = {"permissions": render.permissions(call.repo, user), "role_name": name}
+    return {
+        "permission": _PERMISSION_OF_ROLE.get(role, role), "role_name": name,
+        "user": render.account(call.github, user) | details,
+    }
+
+
+def _membership(call: Call, org: str, team: Optional[str], login: str) -> tuple[User, str]:
+    user = found(call.github.users.get(login.lower()) if call.caller else None)
+    return user, found(call.github.members.get((org.lower(), team), {}).get(user))
+
+
+@route("GET /orgs/{}/members/{}")
+def check_member(call: Call, org: str, login: str) -> None:
+    if _membership(call, org, None, login)[1] != "active":
+        raise Refusal(404, "User does not exist or is not a member of the organization")
+
+
+@route("GET /orgs/{}/memberships/{}")
+def get_membership(call: Call, org: str, login: str) -> Json:
+    user, state = _membership(call, org, None, login)
+    organization = render.organization(call.github, call.github.user(org))
+    return {
+        "url": f"{organization['url']}/memberships/{user.login}", "state": state, "role": "member",
+        "organization_url": organization["url"], "organization": organization,
+        "user": render.account(call.github, user),
+    }
+
+
+@route("GET /orgs/{}/teams/{}/memberships/{}")
+def get_team_membership(call: Call, org: str, team: str, login: str) -> Json:
+    state = _membership(call, org, team.lower(), login)[1]
+    return {"url": call.github.api_url + call.path, "role": "member", "state": state}
