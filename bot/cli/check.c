@@ -1,0 +1,76 @@
+#include <errno.h>
+#include <openssl/x509_vfy.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "bot/cli/cli.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(X509_STORE, X509_STORE_free)
+
+static bool check_ca_file(const Config *config, const char *section, const char *path)
+{
+    if (!path)
+        return true;
+    g_autoptr(X509_STORE) store = X509_STORE_new();
+    if (access(path, R_OK) != 0)
+        fprintf(stderr,
+                "%s: %s.ca_file: %s cannot be read (%s); check the path and its permissions\n",
+                config->path, section, path, g_strerror(errno));
+    else if (!X509_STORE_load_file(store, path))
+        fprintf(stderr,
+                "%s: %s.ca_file: %s holds no valid certificate; give a file in PEM format\n",
+                config->path, section, path);
+    else
+        return true;
+    return false;
+}
+
+/* Prints every problem with what the configuration refers to on this machine. */
+static bool check_secrets_and_ca_files(Config *config)
+{
+    g_autoptr(GError) error = NULL;
+    bool fine = config_read_secrets(config, &error);
+    if (!fine)
+        fprintf(stderr, "%s\n", error->message);
+    fine &= check_ca_file(config, "github", config->github.route.ca_file);
+    LIST_EACH (const ServerConfig, server, config->servers) {
+        g_autofree char *section = g_strconcat("jenkins.", server->name, NULL);
+        fine &= check_ca_file(config, section, server->route.ca_file);
+    }
+    return fine;
+}
+
+static void print_summary(const Config *config, bool offline)
+{
+    guint repos = list_size(config->repos);
+    guint servers = list_size(config->servers);
+    guint jobs = 0;
+    LIST_EACH (const RepoConfig, repo, config->repos)
+        jobs += list_size(repo->jobs);
+    printf("%s is valid: %u %s, %u %s, %u Jenkins %s. %s\n", config->path, repos,
+           repos == 1 ? "repository" : "repositories", jobs, jobs == 1 ? "job" : "jobs", servers,
+           servers == 1 ? "server" : "servers",
+           offline ? "No secret was read."
+                   : "Its secrets and CA files can be read. No server was contacted, so tokens, "
+                     "permissions and jobs are unchecked.");
+}
+
+int cli_check(int argc, char **argv)
+{
+    gboolean offline = FALSE;
+    const GOptionEntry options[] = {
+        { "offline", 0, 0, G_OPTION_ARG_NONE, &offline, "Check only the file; read no secret" },
+        { 0 },
+    };
+    const CliUsage usage = {
+        .summary = "Checks the configuration, its secrets and its CA files. Contacts no server.",
+        .options = options,
+    };
+    if (!cli_parse(&usage, &argc, &argv))
+        return EXIT_USAGE;
+    g_autoptr(Config) config = cli_load_config();
+    if (!config || (!offline && !check_secrets_and_ca_files(config)))
+        return EXIT_USAGE;
+    print_summary(config, offline);
+    return EXIT_FINE;
+}

@@ -1,0 +1,150 @@
+/* The file's top level, and its servers. */
+#include "config/config.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "config/file.h"
+#include "config/repos.h"
+#include "config/secrets.h"
+#include "config/values.h"
+
+static const NameRule SERVER_NAME = { "[A-Za-z0-9_][A-Za-z0-9_. -]{0,63}",
+                                      "use at most 64 letters, digits, spaces, _, . and -" };
+static const NameRule JENKINS_USER = { "[^:[:cntrl:]]{1,255}",
+                                       "give only the user's id, and the secret under `token`" };
+
+#define AT(member) offsetof(GithubConfig, member)
+static const Field GITHUB_FIELDS[] = {
+    { "url", read_url, AT(url), "https://github.com" },
+    { "api_url", read_url, AT(api_url) },
+    { "token", read_secret, AT(token), .required = "{env: GITHUB_TOKEN}" },
+    { "webhook_secret", read_secret, AT(webhook_secret) },
+    { "poll", read_duration, AT(poll_ms), "60s", .least = "10ms", .most = "1d" },
+    { "write_interval", read_duration, AT(write_interval_ms), "1s", .least = "0s", .most = "1h" },
+    { "proxy", read_proxy, AT(route.proxy) },
+    { "ca_file", read_path, AT(route.ca_file) },
+    { 0 },
+};
+#undef AT
+
+#define AT(member) offsetof(ServerConfig, member)
+static const Field SERVER_FIELDS[] = {
+    { "url", read_url, AT(url), .required = "https://jenkins.example.org" },
+    { "user", read_name, AT(user), .required = "autotester", .detail = &JENKINS_USER },
+    { "token", read_secret, AT(token), .required = "{env: JENKINS_TOKEN}" },
+    { "poll", read_duration, AT(poll_ms), "2s", .least = "10ms", .most = "1d" },
+    { "max_builds", read_number, AT(max_builds), "100", .least = "1", .most = "100000" },
+    { "proxy", read_proxy, AT(route.proxy) },
+    { "ca_file", read_path, AT(route.ca_file) },
+    { 0 },
+};
+#undef AT
+
+static void read_servers(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    List *servers = *(List **)target = pool_list(reader->pool);
+    const Entry *url = yaml_entry(node, "url");
+    if (url && url->value->kind == NODE_TEXT) {
+        problem_at(reader->problems, url->at,
+                   "the server has no name; put its keys under one, such as `main:`");
+        return;
+    }
+    const List *entries = reader_some_entries(reader, field, node);
+    LIST_EACH (const Entry, entry, entries) {
+        ServerConfig *server = POOL_NEW(reader->pool, ServerConfig);
+        bool named = check_name(reader, &SERVER_NAME, "this server's name", entry->key, entry->at);
+        /* The store keeps the name, and a change of case must not orphan its builds. */
+        server->name = pool_take(reader->pool, g_ascii_strdown(entry->key, -1));
+        read_fields(reader, named ? server->name : field->name, SERVER_FIELDS, entry->value,
+                    server);
+        list_add(servers, server);
+    }
+}
+
+#define AT(member) offsetof(Config, member)
+static const Field TOP_FIELDS[] = {
+    { "listen", read_address, AT(listen), "127.0.0.1:8080" },
+    { "state_dir", read_path, AT(state_dir), "state" },
+    { "github", read_section, AT(github), .required = "{token: {env: GITHUB_TOKEN}}",
+      .detail = GITHUB_FIELDS },
+    { "jenkins", read_servers, AT(servers),
+      .required = "{main: {url: ..., user: ..., token: ...}}" },
+    { "repos", read_repos, AT(repos), .required = "{owner/name: {jobs: [my-jenkins-job]}}" },
+    { 0 },
+};
+
+static const char *api_url_of(Pool *pool, const char *url)
+{
+    const char *host = strstr(url, "://") + strlen("://");
+    if (g_str_equal(host, "github.com") || g_str_equal(host, "www.github.com"))
+        return "https://api.github.com";
+    if (!strchr(host, '/') && g_str_has_suffix(host, ".ghe.com"))
+        return pool_printf(pool, "https://api.%s", host);
+    return pool_printf(pool, "%s/api/v3", url);
+}
+
+static void read_config(Reader *reader, const Node *root, Config *config)
+{
+    if (root->kind != NODE_MAP) {
+        problem_at(reader->problems, root->at,
+                   "the file is not a map; it needs `github:`, `jenkins:` and `repos:`");
+        return;
+    }
+    read_fields(reader, "the file", TOP_FIELDS, root, config);
+    if (config->github.url && !config->github.api_url)
+        config->github.api_url = api_url_of(config->pool, config->github.url);
+    LIST_EACH (RepoConfig, repo, config->repos)
+        repo_finish(reader, config, repo);
+}
+
+Config *config_parse(const char *path, const char *text, size_t size, GError **error)
+{
+    Pool *pool = pool_new();
+    g_autoptr(Config) config = POOL_NEW(pool, Config);
+    config->pool = pool;
+    config->path = pool_strdup(pool, path);
+
+    g_autoptr(Pool) scratch = pool_new();
+    g_autoptr(GHashTable) sources = g_hash_table_new(NULL, NULL);
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *directory = g_path_get_dirname(absolute);
+    Reader reader = { pool, scratch, problems_new(scratch, path), directory, sources };
+    const Node *root = yaml_parse(scratch, reader.problems, text, size);
+    if (root)
+        read_config(&reader, root, config);
+    return problems_check(reader.problems, error) ? g_steal_pointer(&config) : NULL;
+}
+
+Config *config_load(const char *path, GError **error)
+{
+    g_autoptr(Pool) scratch = pool_new();
+    size_t size = 0;
+    const char *text = config_file_read(scratch, path, YAML_MAX_BYTES, &size, error);
+    if (text)
+        return config_parse(path, text, size, error);
+    g_prefix_error(error, "%s: cannot read the configuration: ", path);
+    return NULL;
+}
+
+void config_free(Config *config)
+{
+    if (config)
+        pool_free(config->pool);
+}
+
+const RepoConfig *config_repo(const Config *config, const char *name)
+{
+    LIST_EACH (const RepoConfig, repo, name ? config->repos : NULL)
+        if (g_ascii_strcasecmp(repo->name, name) == 0)
+            return repo;
+    return NULL;
+}
+
+const ServerConfig *config_server(const Config *config, const char *name)
+{
+    LIST_EACH (const ServerConfig, server, name ? config->servers : NULL)
+        if (g_ascii_strcasecmp(server->name, name) == 0)
+            return server;
+    return NULL;
+}

@@ -1,0 +1,201 @@
+#include "config/jobs.h"
+
+#include <string.h>
+
+#include "config/values.h"
+
+enum {
+    MAX_VALUE_BYTES = 16 * 1024
+};
+
+static const NameRule JOB_NAME = { "[^[:cntrl:]]{1,255}", "use at most 255 printable characters" };
+static const NameRule SERVER_NAME = { ".+", "name a server under `jenkins`" };
+static const NameRule PARAMETER_NAME = { "[A-Za-z0-9_][A-Za-z0-9_.-]{0,254}",
+                                         "use letters, digits, _, . and -" };
+static const NameRule FULL_NAME = {
+    "(?=.{1,255}$)(?!(.*/)?\\.\\.?(/|$))([^/:[:cntrl:]]+)(/[^/:[:cntrl:]]+)*",
+    "write the job's full name in Jenkins, such as folder/job, and not its URL",
+};
+
+static bool check_parameter(Reader *reader, const Entry *entry)
+{
+    /* Jenkins reads these from a trigger as orders to itself. */
+    static const char *const reserved[] = { "delay", "token", "cause", "json" };
+    Problems *problems = reader->problems;
+    const Node *value = entry->value;
+    if (!check_name(reader, &PARAMETER_NAME, "this parameter's name", entry->key, entry->at))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
+        if (g_ascii_strcasecmp(entry->key, reserved[i]) == 0)
+            return problem_at(problems, entry->at,
+                              "Jenkins reserves the name `%s`; rename the parameter", entry->key);
+    if (value->kind == NODE_LIST || value->kind == NODE_MAP)
+        return problem_at(problems, value->at, "parameter `%s` must be text; put it in quotes",
+                          entry->key);
+    if (strlen(value->text) > MAX_VALUE_BYTES)
+        return problem_at(problems, value->at, "parameter `%s` is larger than %d KiB; shorten it",
+                          entry->key, MAX_VALUE_BYTES / 1024);
+    if (strstr(value->text, "${"))
+        return problem_at(problems, value->at,
+                          "parameter `%s` uses an unknown variable; replace ${...} with its value",
+                          entry->key);
+    return true;
+}
+
+static void read_parameters(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    List *parameters = *(List **)target = pool_list(reader->pool);
+    const List *entries = reader_entries(reader, field->name, node);
+    LIST_EACH (const Entry, entry, entries) {
+        if (!check_parameter(reader, entry))
+            continue;
+        Pair *pair = POOL_NEW(reader->pool, Pair);
+        pair->name = pool_strdup(reader->pool, entry->key);
+        pair->value = pool_strdup(reader->pool, entry->value->text);
+        reader_note_key(reader, &pair->name, entry);
+        list_add(parameters, pair);
+    }
+}
+
+#define AT(member) offsetof(JobConfig, member)
+static const Field JOB_FIELDS[] = {
+    { "name", read_name, AT(name), .required = "cuda", .detail = &JOB_NAME },
+    { "job", read_name, AT(job), .detail = &FULL_NAME },
+    { "server", read_name, AT(server), .detail = &SERVER_NAME },
+    { "parameters", read_parameters, AT(parameters), "" },
+    { "queue_timeout", read_duration, AT(queue_timeout_ms), "12h", .least = "10ms", .most = "30d" },
+    { "timeout", read_duration, AT(timeout_ms), "6h", .least = "10ms", .most = "30d" },
+    { 0 },
+};
+
+/* `- NAME` stands for `- name: NAME`. */
+static const Node *long_form(Pool *pool, const Node *node)
+{
+    if (node->kind == NODE_MAP)
+        return node;
+    Node map = { NODE_MAP, node->at, "", pool_list(pool) };
+    Entry name = { "name", node->at, node };
+    list_add(map.items, POOL_COPY(pool, &name));
+    return POOL_COPY(pool, &map);
+}
+
+static JobConfig *read_job(Reader *reader, const Node *node)
+{
+    guint problems_before = problems_count(reader->problems);
+    JobConfig *job = POOL_NEW(reader->pool, JobConfig);
+    read_fields(reader, "jobs", JOB_FIELDS, node, job);
+    if (job->name && !yaml_entry(node, "job") &&
+        check_name(reader, &FULL_NAME, "with no `job`, this name", job->name,
+                   reader_position(reader, &job->name)))
+        job->job = job->name;
+    /* What a faulty job would send is unknown, so it is not compared with the others. */
+    if (problems_count(reader->problems) != problems_before)
+        job->job = NULL;
+    return job;
+}
+
+void read_jobs(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    List *jobs = *(List **)target = pool_list(reader->pool);
+    const List *items = reader_items(reader, node);
+    if (!list_size(items))
+        problem_at(reader->problems, node->at, "`%s` is empty, so nothing could pass; list a job",
+                   field->name);
+    LIST_EACH (const Node, item, items)
+        list_add(jobs, read_job(reader, long_form(reader->scratch, item)));
+}
+
+static void settle_server(Reader *reader, const Config *config, const List *names, JobConfig *job)
+{
+    const char *typed = job->server;
+    const ServerConfig *server = typed                   ? config_server(config, typed)
+                                 : list_size(names) == 1 ? list_at(config->servers, 0)
+                                                         : NULL;
+    job->server = server ? server->name : NULL;
+    if (!server && list_size(names))
+        problem_at(reader->problems, reader_position(reader, &job->server), "%s; %s",
+                   typed ? "`jenkins` has no server of this name"
+                         : "with several servers, this job needs a `server`",
+                   reader_suggest(reader, typed ? typed : "", names));
+}
+
+/* The parameters that the bot fills in. */
+static const List *own_parameters(Pool *pool, const RepoConfig *repo)
+{
+    static const char *const fixed[] = { "AUTOTESTER_BUILD_ID", "PULLREQUESTNUM", "TEST_REPO_ALIAS",
+                                         "PR_LABELS" };
+    static const char *const aliased[] = { "SOURCE_REPO", "SOURCE_SHA", "TARGET_REPO",
+                                           "TARGET_BRANCH", "TARGET_SHA" };
+    List *names = pool_list(pool);
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
+        list_add(names, fixed[i]);
+    for (size_t i = 0; repo->alias && i < G_N_ELEMENTS(aliased); i++)
+        list_add(names, pool_printf(pool, "%s_%s", repo->alias, aliased[i]));
+    LIST_EACH (const SupportRepo, support, repo->support_repos) {
+        list_add(names, pool_printf(pool, "%s_SOURCE_REPO", support->alias));
+        list_add(names, pool_printf(pool, "%s_SOURCE_SHA", support->alias));
+    }
+    return names;
+}
+
+/* Equal for two jobs that would send the same request. Jenkins ignores case in a job's name. */
+static const char *request_key(Pool *pool, const JobConfig *job)
+{
+    List *parts = pool_list(pool);
+    LIST_EACH (const Pair, pair, job->parameters)
+        list_add(parts,
+                 pool_printf(pool, "%s=%zu:%s", pair->name, strlen(pair->value), pair->value));
+    list_sort_strings(parts);
+    g_autofree char *name = g_utf8_casefold(job->job, -1);
+    return pool_printf(pool, "%s\n%s\n%s", job->server, name, list_join(pool, parts, "\n"));
+}
+
+/* The line of the first job with this key, or 0 if that is this one. */
+static int earlier_line(Reader *reader, GHashTable *seen, const char *key, const JobConfig *job)
+{
+    const JobConfig *earlier = g_hash_table_lookup(seen, key);
+    if (earlier)
+        return reader_position(reader, &earlier->name).line;
+    g_hash_table_insert(seen, (void *)key, (void *)job);
+    return 0;
+}
+
+static void check_unique(Reader *reader, GHashTable *names, GHashTable *requests,
+                         const JobConfig *job)
+{
+    Position at = reader_position(reader, &job->name);
+    const char *name = pool_take(reader->scratch, g_utf8_casefold(job->name, -1));
+    int line = earlier_line(reader, names, name, job);
+    if (line) {
+        problem_at(reader->problems, at, "job `%s` is a duplicate of line %d; rename or remove one",
+                   job->name, line);
+        return;
+    }
+    if (job->job && job->server)
+        line = earlier_line(reader, requests, request_key(reader->scratch, job), job);
+    if (line)
+        problem_at(reader->problems, at,
+                   "job `%s` has the same server, job and parameters as line %d, so Jenkins would "
+                   "make one build of both; remove one, or vary a parameter",
+                   job->name, line);
+}
+
+void jobs_finish(Reader *reader, const Config *config, const RepoConfig *repo)
+{
+    const List *own = own_parameters(reader->scratch, repo);
+    GHashTable *names = pool_table(reader->scratch);
+    GHashTable *requests = pool_table(reader->scratch);
+    List *servers = pool_list(reader->scratch);
+    LIST_EACH (const ServerConfig, server, config->servers)
+        list_add(servers, server->name);
+
+    LIST_EACH (JobConfig, job, repo->jobs) {
+        settle_server(reader, config, servers, job);
+        if (job->name)
+            check_unique(reader, names, requests, job);
+        LIST_EACH (const Pair, pair, job->parameters)
+            if (list_has_name(own, pair->name))
+                problem_at(reader->problems, reader_position(reader, &pair->name),
+                           "the bot sets the parameter `%s` itself; remove it", pair->name);
+    }
+}

@@ -1,0 +1,193 @@
+#include "config/repos.h"
+
+#include <string.h>
+
+#include "config/jobs.h"
+#include "config/patterns.h"
+#include "config/values.h"
+
+#define LOGIN "[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}"
+
+static const NameRule REPO_NAME = { LOGIN "/(?!\\.\\.?$)(?!.*\\.git$)[A-Za-z0-9_.-]{1,100}",
+                                    "write owner/name, with no host and no .git" };
+static const NameRule ALIAS = { "[A-Za-z0-9_]{1,100}", "use letters, digits and _" };
+static const NameRule USER = { LOGIN "(\\[bot\\])?", "write one login to an item, with no @" };
+static const NameRule ORG = { LOGIN, "write one organization to an item, with no @" };
+static const NameRule TEAM = { "(" LOGIN "/)?" LOGIN,
+                               "write slug or org/slug, as in the team's URL, with no @" };
+static const NameRule BRANCH = {
+    "(?=.{1,255}$)(?![/.-]|refs/heads/)(?!.*(\\.\\.|//|@\\{))[^[:cntrl:] ~^:?*[\\\\]+(?<![/.])",
+    "write the bare name of one branch",
+};
+
+static const Choice PERMISSIONS[] = {
+    { "write", TRUST_WRITE },
+    { "admin", TRUST_ADMIN },
+    { "none", TRUST_NO_PERMISSION },
+    { 0 },
+};
+static const Choice PARAMETER_SETS[] = { { "sandia", PARAMETERS_SANDIA }, { 0 } };
+static const Choice MERGE_POLICIES[] = { { "manual" }, { 0 } };
+
+static const RepoConfig STANDARD_NAMES = {
+    .labels = {
+        [LABEL_INSPECTED] = "AT: PRE-TEST INSPECTED",
+        [LABEL_RETEST] = "AT: RETEST",
+        [LABEL_WIP] = "AT: WIP",
+        [LABEL_AUTOMERGE] = "AT: AUTOMERGE",
+        [LABEL_STALE] = "AT: STALE",
+    },
+    .contexts = {
+        [CONTEXT_PRE_TEST] = "Pre-Test Inspection",
+        [CONTEXT_TEST] = "Pull Request AutoTester",
+        [CONTEXT_PRE_MERGE] = "Pre-Merge Inspection",
+    },
+};
+
+/* There is one policy, so there is nothing to store. */
+static void read_policy(Reader *reader, const Field *field, const Node *node,
+                        void *target G_GNUC_UNUSED)
+{
+    int policy = 0;
+    read_choice(reader, field, node, &policy);
+}
+
+static const Field SUPPORT_FIELDS[] = {
+    { "repo", read_name, offsetof(SupportRepo, repo), .required = "owner/name",
+      .detail = &REPO_NAME },
+    { "branch", read_name, offsetof(SupportRepo, branch), .required = "main", .detail = &BRANCH },
+    { 0 },
+};
+
+static void read_support_repos(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    List *repos = *(List **)target = pool_list(reader->pool);
+    const List *entries = reader_entries(reader, field->name, node);
+    LIST_EACH (const Entry, entry, entries) {
+        SupportRepo *support = POOL_NEW(reader->pool, SupportRepo);
+        check_name(reader, &ALIAS, "this alias", entry->key, entry->at);
+        support->alias = pool_strdup(reader->pool, entry->key);
+        reader_note_key(reader, &support->alias, entry);
+        read_fields(reader, support->alias, SUPPORT_FIELDS, entry->value, support);
+        if (support->repo)
+            list_add(repos, support);
+    }
+}
+
+#define AT(member) offsetof(RepoConfig, member)
+
+static const Field TRUSTED_FIELDS[] = {
+    { "permission", read_choice, AT(trusted.permission), "write", .detail = PERMISSIONS },
+    { "users", read_names, AT(trusted.users), "", .detail = &USER },
+    { "teams", read_names, AT(trusted.teams), "", .detail = &TEAM },
+    { "orgs", read_names, AT(trusted.orgs), "", .detail = &ORG },
+    { "everyone", read_flag, AT(trusted.everyone), "false" },
+    { 0 },
+};
+
+static const Field INSPECTION_FIELDS[] = {
+    { "settle", read_duration, AT(inspection.settle_ms), "15s", .least = "0s", .most = "1h" },
+    { "require_sha", read_flag, AT(inspection.require_sha), "false" },
+    { 0 },
+};
+
+static const Field MERGE_FIELDS[] = {
+    { "policy", read_policy, AT(merge), "manual", .detail = MERGE_POLICIES },
+    { "approvals", read_number, AT(merge.approvals), "1", .least = "0", .most = "100" },
+    { 0 },
+};
+
+static const Field REPO_FIELDS[] = {
+    { "alias", read_name, AT(alias), .detail = &ALIAS },
+    { "branches", read_branch_patterns, AT(branches), "" },
+    { "trusted", read_section, 0, "", .detail = TRUSTED_FIELDS },
+    { "inspection", read_section, 0, "", .detail = INSPECTION_FIELDS },
+    { "backfill", read_flag, AT(backfill), "false" },
+    { "parameter_set", read_choice, AT(parameter_set), "sandia", .detail = PARAMETER_SETS },
+    { "merge", read_section, 0, "", .detail = MERGE_FIELDS },
+    { "support_repos", read_support_repos, AT(support_repos), "" },
+    { "jobs", read_jobs, AT(jobs), .required = "[my-jenkins-job]" },
+    { 0 },
+};
+
+static void default_alias(Reader *reader, RepoConfig *repo, Position at)
+{
+    g_autoptr(GString) alias = g_string_new(NULL);
+    for (const char *c = strchr(repo->name, '/'); *c; c++)
+        if (g_ascii_isalnum(*c))
+            g_string_append_c(alias, g_ascii_toupper(*c));
+    if (alias->len)
+        repo->alias = pool_strdup(reader->pool, alias->str);
+    else
+        problem_at(reader->problems, at, "this name has no letter or digit; add an `alias`");
+}
+
+static void qualify_teams(Pool *pool, RepoConfig *repo)
+{
+    int owner_size = (int)strcspn(repo->name, "/");
+    for (guint i = 0; i < list_size(repo->trusted.teams); i++) {
+        const char *team = list_at(repo->trusted.teams, i);
+        if (!strchr(team, '/'))
+            repo->trusted.teams->pdata[i] =
+                (void *)pool_printf(pool, "%.*s/%s", owner_size, repo->name, team);
+    }
+}
+
+/* The tested repository is skipped, so that several can share one list. */
+static void settle_support_repos(Reader *reader, RepoConfig *repo)
+{
+    List *others = pool_list(reader->pool);
+    LIST_EACH (const SupportRepo, support, repo->support_repos) {
+        if (g_ascii_strcasecmp(support->repo, repo->name) == 0)
+            continue;
+        list_add(others, support);
+        if (repo->alias && g_ascii_strcasecmp(support->alias, repo->alias) == 0)
+            problem_at(reader->problems, reader_position(reader, &support->alias),
+                       "`%s` is also the tested repository's alias; choose another", repo->alias);
+    }
+    repo->support_repos = others;
+}
+
+static const char *digest_of(Pool *pool, const Node *node)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    yaml_hash(node, checksum);
+    return pool_strdup(pool, g_checksum_get_string(checksum));
+}
+
+static RepoConfig *read_repo(Reader *reader, const Entry *entry)
+{
+    RepoConfig *repo = POOL_COPY(reader->pool, &STANDARD_NAMES);
+    repo->name = pool_strdup(reader->pool, entry->key);
+    bool named = check_name(reader, &REPO_NAME, "this repository's name", repo->name, entry->at);
+    read_fields(reader, named ? repo->name : "repos", REPO_FIELDS, entry->value, repo);
+    reader_note_key(reader, &repo->name, entry);
+    if (named && !repo->alias)
+        default_alias(reader, repo, entry->at);
+    qualify_teams(reader->pool, repo);
+    settle_support_repos(reader, repo);
+    repo->digest = digest_of(reader->pool, entry->value);
+    return repo;
+}
+
+void read_repos(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    List *repos = *(List **)target = pool_list(reader->pool);
+    const List *entries = reader_some_entries(reader, field, node);
+    LIST_EACH (const Entry, entry, entries)
+        list_add(repos, read_repo(reader, entry));
+}
+
+void repo_finish(Reader *reader, const Config *config, RepoConfig *repo)
+{
+    jobs_finish(reader, config, repo);
+
+    /* The repository's own section, and all that it takes from elsewhere: defaults change with the
+     * version. */
+    g_autoptr(GString) sources = g_string_new(AUTOTESTER_VERSION);
+    g_string_append_printf(sources, "\n%s\n%s", repo->digest, repo->name);
+    LIST_EACH (const JobConfig, job, repo->jobs)
+        g_string_append_printf(sources, "\n%s", job->server ? job->server : "");
+    repo->digest =
+        pool_take(reader->pool, g_compute_checksum_for_string(G_CHECKSUM_SHA256, sources->str, -1));
+}

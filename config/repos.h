@@ -1,0 +1,10 @@
+/* The `repos` section. */
+#pragma once
+
+#include "config/config.h"
+#include "config/reader.h"
+
+ReadValue read_repos; /* List of RepoConfig */
+
+/* Once the whole file is read: what depends on other sections, and the digest. */
+void repo_finish(Reader *reader, const Config *config, RepoConfig *repo);

@@ -1,0 +1,31 @@
+/* Readers of single values, for the tables of config/reader.h. Each comment names the target. */
+#pragma once
+
+#include "config/reader.h"
+
+/* What a name must look like. */
+typedef struct {
+    const char *regex; /* Matched against the whole name. */
+    const char *advice;
+} NameRule;
+
+/* A list of these ends with a row of zeros. */
+typedef struct {
+    const char *name;
+    int value;
+} Choice;
+
+ReadValue read_name;     /* const char *; `detail` is a NameRule */
+ReadValue read_names;    /* List of strings; the same */
+ReadValue read_path;     /* const char *, absolute */
+ReadValue read_flag;     /* bool */
+ReadValue read_number;   /* int, from `least` to `most` */
+ReadValue read_duration; /* int64_t milliseconds, from `least` to `most` */
+ReadValue read_choice;   /* an enum; `detail` is a list of Choice */
+ReadValue read_url;      /* const char *, http(s), with no slash at the end */
+ReadValue read_proxy;    /* the same */
+ReadValue read_address;  /* Address */
+
+/* Reports a name that breaks the rule. `what` says which name, such as "a server's name". */
+bool check_name(Reader *reader, const NameRule *rule, const char *what, const char *name,
+                Position at);
