@@ -1,0 +1,12 @@
+"""What the stories and the demo share: the real binary as `Bot`, and the steps they repeat."""
+
+from .bot import Bot
+from .defaults import (
+    ALIAS, BRANCH, INSPECTED, JOB, PARAMETERS, PRE_MERGE, PRE_TEST, REPO, SETTLE_S, TEST,
+)
+from .steps import inspect
+
+__all__ = [
+    "ALIAS", "BRANCH", "Bot", "INSPECTED", "JOB", "PARAMETERS", "PRE_MERGE", "PRE_TEST", "REPO",
+    "SETTLE_S", "TEST", "inspect",
+]

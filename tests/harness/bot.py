@@ -1,0 +1,174 @@
+"""`autotester serve`, configured for the stand-ins."""
+
+import re
+import secrets
+import socket
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from typing import Any, Optional, Union
+from urllib.parse import urlsplit
+
+import yaml
+
+from fakes.github import GitHub, Pull, Repo
+from fakes.github.webhooks import Hook
+from fakes.jenkins import Jenkins
+from fakes.waiting import PATIENCE_S
+
+from .defaults import REPO, default_config, default_repo_config, default_server_config
+from .process import Process
+
+# One statement, so that all four come from one state of the store.
+PROGRESS = """
+    SELECT updated_at, due_at,
+           (SELECT count(*) FROM outbox WHERE due_at > 0) AS writes,
+           (SELECT count(*) FROM git_tasks WHERE due_at > 0) AS git_tasks
+    FROM pulls WHERE repo = ? AND number = ?"""
+
+
+class Bot(Process):
+    """Change `config` and `env` freely: each start and each `run` writes autotester.yaml anew."""
+
+    def __init__(self, directory: Path, github: GitHub, jenkins: Jenkins) -> None:
+        super().__init__(directory)
+        self.github = github
+        self.servers: list[Jenkins] = []
+        # Bound but never listening, this keeps the port from other tests while the bot is down.
+        self._reservation = socket.socket()
+        self._reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self._reservation.bind(("127.0.0.1", 0))
+        port = self._reservation.getsockname()[1]
+        self.url = f"http://127.0.0.1:{port}"
+        self.webhook_secret = secrets.token_hex(16)
+        self.hook_content_type = "json"
+        self.hooks: dict[Repo, Hook] = {}
+        self.env |= {"GITHUB_TOKEN": github.token, "WEBHOOK_SECRET": self.webhook_secret}
+        self.config_file = directory / "autotester.yaml"
+        self.config = default_config(github, port)
+        self.add_server("main", jenkins)
+
+    @property
+    def repo_config(self) -> dict[str, Any]:
+        return self.config["repos"][REPO]
+
+    @property
+    def state_dir(self) -> Path:
+        return self.directory / self.config.get("state_dir", "state")
+
+    def add_repo(self, full_name: str, jobs: list[Any]) -> dict[str, Any]:
+        self.config["repos"][full_name] = default_repo_config(jobs)
+        return self.config["repos"][full_name]
+
+    def add_server(self, name: str, jenkins: Jenkins) -> dict[str, Any]:
+        """Returns its configuration. The audit looks for its token too."""
+        variable = f"JENKINS_TOKEN_{len(self.servers) + 1}" if self.servers else "JENKINS_TOKEN"
+        self.servers.append(jenkins)
+        self.env[variable] = jenkins.token
+        self.config["jenkins"][name] = default_server_config(jenkins, variable)
+        return self.config["jenkins"][name]
+
+    def use_polling_only(self) -> None:
+        assert not self.hooks, "choose before the first start"
+        del self.config["github"]["webhook_secret"]
+
+    def use_webhooks_only(self) -> None:
+        self.config["github"]["poll"] = "1h"
+
+    def write_config(self) -> None:
+        self.config_file.write_text(yaml.safe_dump(self.config, sort_keys=False))
+
+    def run(self, *args: Union[str, Path]) -> subprocess.CompletedProcess[str]:
+        """Runs a command in `directory`, where it finds autotester.yaml by default."""
+        self.write_config()
+        return super().run(*args)
+
+    def start(self, wait_ready: bool = True) -> "Bot":
+        self.write_config()
+        logged = len(self.log)
+        self.spawn("serve", "--config", str(self.config_file))
+        self.url = self.wait_for_log(r"listening on (http://127\.0\.0\.1:\d+)\D", logged)[1]
+        if "webhook_secret" in self.config["github"]:
+            self._point_hooks()
+        if wait_ready:
+            self.wait_until_ready()
+        return self
+
+    def _point_hooks(self) -> None:
+        url = f"{self.url}/webhook"
+        for repo in filter(None, map(self.github.find_repo, self.config["repos"])):
+            if repo not in self.hooks:
+                self.hooks[repo] = repo.add_hook(url, self.webhook_secret, self.hook_content_type)
+            self.hooks[repo].url = url
+
+    def restart(self, wait_ready: bool = True) -> None:
+        self.stop()
+        self.start(wait_ready)
+
+    def crash_and_restart(self, wait_ready: bool = True) -> None:
+        self.kill()
+        self.start(wait_ready)
+
+    def close(self) -> None:
+        try:
+            if self.process:
+                self.stop()
+        finally:
+            self._reservation.close()
+
+    def request(
+        self, method: str, path: str, body: Optional[bytes] = None,
+        headers: Optional[dict[str, str]] = None,
+    ) -> tuple[int, str]:
+        """The status and text of the bot's reply."""
+        with closing(HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE_S)) as connection:
+            connection.request(method, path, body, headers or {})
+            reply = connection.getresponse()
+            return reply.status, reply.read().decode(errors="replace")
+
+    def wait_until_ready(self) -> None:
+        def is_ready() -> bool:
+            try:
+                return self.request("GET", "/readyz")[0] == 200
+            except (OSError, HTTPException):
+                return False
+
+        self.wait_for(is_ready, "/readyz to be 200")
+
+    def query(self, sql: str, *values: Any) -> list[dict[str, Any]]:
+        """Reads the bot's store."""
+        uri = f"{(self.state_dir / 'autotester.db').as_uri()}?mode=ro"
+        with closing(sqlite3.connect(uri, uri=True, timeout=PATIENCE_S)) as store:
+            store.row_factory = sqlite3.Row
+            return [dict(row) for row in store.execute(sql, values)]
+
+    def wait_until_settled(self, pull: Pull) -> None:
+        """Until the bot has seen the pull request as it is now, and has nothing left to do."""
+
+        def progress() -> list[dict[str, Any]]:
+            return self.query(PROGRESS, pull.repo.id, pull.number)
+
+        def is_settled() -> bool:
+            return any(
+                row["updated_at"] == pull.updated_at
+                and (row["due_at"] == 0 or row["due_at"] > (time.time() + 60) * 1000)
+                and row["writes"] == row["git_tasks"] == 0
+                for row in progress())
+
+        # `updated_at` alone cannot tell two changes in one second apart.
+        self.github.webhooks.wait_until_idle()
+        if str(self.config["github"].get("poll")).endswith("ms"):
+            self.wait_for_polls(pull.repo, 2)
+        self.wait_for(is_settled, lambda: (
+            f"#{pull.number}, updated at {pull.updated_at}, to settle: {progress()}"))
+
+    def wait_for_polls(self, repo: Repo, count: int = 1) -> None:
+        """Until the repository's pull requests have been listed `count` more times."""
+        names = "|".join(map(re.escape, [repo.full_name, *repo.former_names, str(repo.id)]))
+        listing = rf"(?i)/({names})/(pulls|issues)\?"
+        goal = len(self.github.seen("GET", listing)) + count
+        self.wait_for(lambda: len(self.github.seen("GET", listing)) >= goal,
+                      f"{count} more polls of {repo.full_name}")
