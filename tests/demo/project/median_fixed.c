@@ -1,0 +1,6 @@
+#include "median.h"
+
+double stats_median(const double *sorted, size_t count)
+{
+    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+}
