@@ -57,6 +57,8 @@ const char *reader_text(Reader *reader, const char *what, const Node *node)
         problem_at(reader->problems, node->at,
                    "`%s` takes a single value here, not a list or map; if this is text, quote it",
                    what);
+    else if (strstr(text, NO_BREAK_SPACE))
+        problem_at(reader->problems, node->at, NO_BREAK_SPACE_PROBLEM);
     else if (!*text)
         problem_at(reader->problems, node->at, "`%s` has no value; give one, or remove it", what);
     else if (strlen(text) > MAX_TEXT_BYTES || strpbrk(text, "\r\n"))

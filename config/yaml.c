@@ -34,11 +34,11 @@ typedef struct {
 
 static const Node *load_node(Loader *loader, int depth);
 
-static bool indents_with_tab(const char *text, int line)
+static char *copy_line(const char *text, int line)
 {
     for (int i = 1; i < line && strchr(text, '\n'); i++)
         text = strchr(text, '\n') + 1;
-    return text[strspn(text, " ")] == '\t';
+    return g_strndup(text, strcspn(text, "\n"));
 }
 
 static bool report_syntax(Loader *loader)
@@ -46,7 +46,10 @@ static bool report_syntax(Loader *loader)
     void *iterator = NULL;
     const struct fy_diag_error *error = fy_diag_errors_iterate(loader->diag, &iterator);
     Position at = error ? (Position){ MAX(error->line, 1), MAX(error->column, 1) } : loader->at;
-    if (indents_with_tab(loader->text, at.line))
+    g_autofree char *line = copy_line(loader->text, at.line);
+    if (strstr(line, NO_BREAK_SPACE))
+        return problem_at(loader->problems, at, NO_BREAK_SPACE_PROBLEM);
+    if (line[strspn(line, " ")] == '\t')
         return problem_at(loader->problems, at, "this line is indented with a tab; use spaces");
     return problem_at(loader->problems, at,
                       "this is not valid YAML (%s); check the indentation, brackets and quotes",
@@ -156,6 +159,8 @@ static const Entry *load_entry(Loader *loader, int depth)
         problem_at(loader->problems, key->at, "a key must be text; write `key: value`");
         return NULL;
     }
+    if (strstr(key->text, NO_BREAK_SPACE))
+        problem_at(loader->problems, key->at, NO_BREAK_SPACE_PROBLEM);
     if (value->kind == NODE_EMPTY) /* It has no position of its own. */
         value = POOL_COPY(loader->pool, (&(Node){ NODE_EMPTY, key->at, "" }));
     Entry entry = { g_strstrip(pool_take(loader->pool, g_strdup(key->text))), key->at, value };

@@ -3,6 +3,10 @@
 
 #include "config/problems.h"
 
+/* Text pasted from a web page holds these. They look like spaces, but are not to YAML. */
+#define NO_BREAK_SPACE "\xC2\xA0"
+#define NO_BREAK_SPACE_PROBLEM "this line holds a no-break space (U+00A0); type a plain space"
+
 enum {
     YAML_MAX_BYTES = 1024 * 1024,
     YAML_MAX_DEPTH = 32,

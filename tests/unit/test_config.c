@@ -1,0 +1,370 @@
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+#include <glib/gstdio.h>
+#include <pthread.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/secret.h"
+#include "config/config.h"
+#include "config/yaml.h"
+
+#define SECRET "hunter2hunter2"
+#define GITHUB "github: {token: {env: TEST_GITHUB}}\n"
+#define SERVER "{url: 'http://127.0.0.1:1', user: bot, token: {env: TEST_JENKINS}}"
+#define JENKINS "jenkins: {main: " SERVER "}\n"
+#define REPOS "repos: {example/my-lib: {jobs: build}}\n"
+#define MINIMAL GITHUB JENKINS REPOS
+#define WITH_GITHUB(keys) "github: {token: {env: TEST_GITHUB}, " keys "}\n" JENKINS REPOS
+#define WITH_TOKEN(token) "github:\n  token: " token "\n" JENKINS REPOS
+#define WITH_JOBS(jobs) GITHUB JENKINS "repos: {example/my-lib: {jobs: " jobs "}}\n"
+#define WITH_REPO(keys) WITH_JOBS("build, " keys)
+#define WITH_PARAMETERS(pairs) WITH_JOBS("[{name: a, parameters: {" pairs "}}]")
+#define TEST(name) static void name(void **state G_GNUC_UNUSED)
+
+static Pool *pool;
+
+static Config *accepted(const char *text)
+{
+    g_autoptr(GError) error = NULL;
+    Config *config = config_parse("/etc/bot/a.yaml", text, strlen(text), &error);
+    if (!config)
+        fail_msg("%s", error->message);
+    return pool_own(pool, config, (GDestroyNotify)config_free);
+}
+
+static const RepoConfig *repo_of(const char *text)
+{
+    return list_at(accepted(text)->repos, 0);
+}
+
+static const char *refusal(const char *text, size_t size)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Config) config = config_parse("a.yaml", text, size, &error);
+    if (config)
+        fail_msg("accepted: %s", text);
+    assert_true(error_is(error, ERROR_INVALID));
+    return pool_strdup(pool, error->message);
+}
+
+static void assert_holds(const char *message, const char *part)
+{
+    if (!strstr(message, part) || strstr(message, SECRET))
+        fail_msg("wanted '%s' and no secret in: %s", part, message);
+}
+
+static void assert_refused(const char *text, const char *part)
+{
+    assert_holds(refusal(text, strlen(text)), part);
+}
+
+TEST(a_minimal_file_gets_the_defaults)
+{
+    const Config *config = accepted(MINIMAL);
+    assert_string_equal(config->listen.host, "127.0.0.1");
+    assert_int_equal(config->listen.port, 8080);
+    assert_string_equal(config->state_dir, "/etc/bot/state");
+    assert_string_equal(config->github.api_url, "https://api.github.com");
+    assert_int_equal(config->github.poll_ms, MINUTE_MS);
+    assert_int_equal(config->github.write_interval_ms, SECOND_MS);
+    assert_null(config->github.token.value);
+    assert_int_equal(config_server(config, "MAIN")->poll_ms, 2 * SECOND_MS);
+    assert_int_equal(config_server(config, "main")->max_builds, 100);
+    assert_null(config_repo(config, "example/other"));
+
+    const RepoConfig *repo = config_repo(config, "Example/My-Lib");
+    assert_string_equal(repo->alias, "MYLIB");
+    assert_int_equal(repo->trusted.permission, TRUST_WRITE);
+    assert_false(repo->trusted.everyone);
+    assert_int_equal(repo->inspection.settle_ms, 15 * SECOND_MS);
+    assert_int_equal(repo->merge.approvals, 1);
+    assert_string_equal(repo->labels[LABEL_INSPECTED], "AT: PRE-TEST INSPECTED");
+    assert_string_equal(repo->contexts[CONTEXT_TEST], "Pull Request AutoTester");
+
+    const JobConfig *job = list_at(repo->jobs, 0);
+    assert_string_equal(job->job, "build");
+    assert_string_equal(job->server, "main");
+    assert_int_equal(job->queue_timeout_ms, 12 * HOUR_MS);
+    assert_int_equal(job->timeout_ms, 6 * HOUR_MS);
+}
+
+TEST(the_example_has_eleven_jobs)
+{
+    g_autoptr(Config) config = config_load("config/examples/kokkos-kernels.yaml", NULL);
+    assert_non_null(config);
+    assert_int_equal(list_size(config_repo(config, "kokkos/kokkos-kernels")->jobs), 11);
+}
+
+TEST(case_spaces_bom_and_crlf_change_nothing)
+{
+    const RepoConfig *repo = repo_of("\xEF\xBB\xBF" GITHUB JENKINS "REPOS:\r\n"
+                                     "  ' example/lib ':\r\n"
+                                     "    Trusted: {Permission: ' ADMIN ', teams: [core, a/b]}\r\n"
+                                     "    backfill: True\r\n"
+                                     "    jobs:\r\n"
+                                     "      - name: a\r\n"
+                                     "        server: ' Main'\r\n"
+                                     "        timeout: 2H 30 m");
+    const JobConfig *job = list_at(repo->jobs, 0);
+    assert_string_equal(repo->name, "example/lib");
+    assert_int_equal(repo->trusted.permission, TRUST_ADMIN);
+    assert_string_equal(list_join(pool, repo->trusted.teams, " "), "example/core a/b");
+    assert_true(repo->backfill);
+    assert_string_equal(job->server, "main");
+    assert_int_equal(job->timeout_ms, 150 * MINUTE_MS);
+}
+
+TEST(merge_keys_yield_to_the_maps_own_and_scalars_stay_as_typed)
+{
+    const RepoConfig *repo =
+        repo_of(WITH_JOBS("[&a {name: a, job: x/y, parameters: {V: 14.50, E: , N: null}}, "
+                          "{name: b, <<: *a, parameters: {V: 010}}]"));
+    const JobConfig *a = list_at(repo->jobs, 0);
+    const JobConfig *b = list_at(repo->jobs, 1);
+    assert_string_equal(pairs_get(a->parameters, "V"), "14.50");
+    assert_string_equal(pairs_get(a->parameters, "E"), "");
+    assert_string_equal(pairs_get(a->parameters, "N"), "null");
+    assert_string_equal(b->name, "b");
+    assert_string_equal(b->job, "x/y");
+    assert_string_equal(pairs_get(b->parameters, "V"), "010");
+}
+
+TEST(urls_and_addresses_are_normalised)
+{
+    assert_string_equal(accepted(WITH_GITHUB("url: 'HTTPS://GitHub.com/'"))->github.api_url,
+                        "https://api.github.com");
+    assert_string_equal(accepted(WITH_GITHUB("url: 'https://x.ghe.com'"))->github.api_url,
+                        "https://api.x.ghe.com");
+    assert_string_equal(accepted(WITH_GITHUB("url: 'http://[::1]:9/Git//'"))->github.api_url,
+                        "http://[::1]:9/Git/api/v3");
+    assert_string_equal(accepted(WITH_GITHUB("api_url: 'http://127.0.0.1/'"))->github.api_url,
+                        "http://127.0.0.1");
+    assert_string_equal(accepted(MINIMAL "listen: '[::1]:80'")->listen.host, "::1");
+    assert_string_equal(accepted(MINIMAL "listen: LocalHost:80")->listen.host, "127.0.0.1");
+    assert_int_equal(accepted(MINIMAL "listen: 0.0.0.0:0")->listen.port, 0);
+}
+
+TEST(the_tested_repository_is_not_its_own_support)
+{
+    const RepoConfig *repo = repo_of(WITH_REPO("support_repos: {SQE: {repo: a/sqe, branch: x}, "
+                                               "MYLIB: {repo: Example/my-lib, branch: x}}"));
+    assert_int_equal(list_size(repo->support_repos), 1);
+    assert_string_equal(((SupportRepo *)list_at(repo->support_repos, 0))->alias, "SQE");
+}
+
+TEST(the_digest_follows_the_repository_alone)
+{
+    const char *digest = repo_of(MINIMAL)->digest;
+    assert_string_equal(digest, repo_of("# Note\n" WITH_GITHUB("poll: 5s"))->digest);
+    assert_string_not_equal(digest, repo_of(WITH_REPO("backfill: true"))->digest);
+    assert_string_not_equal(digest, repo_of(GITHUB "jenkins: {b: " SERVER "}\n" REPOS)->digest);
+}
+
+TEST(all_problems_come_at_once_in_file_order)
+{
+    const char *text = "repos:\n"
+                       "  a/b:\n"
+                       "    jobs: [{name: x, server: mian}]\n"
+                       "    brances: main\n"
+                       "    alias:\n" GITHUB JENKINS;
+    assert_string_equal(refusal(text, strlen(text)),
+                        "a.yaml:3:30: `jenkins` has no server of this name; did you mean `main`?\n"
+                        "a.yaml:4:5: unknown key `brances`; did you mean `branches`?\n"
+                        "a.yaml:5:5: `alias` has no value; give one, or remove it");
+}
+
+TEST(each_mistake_is_named_and_no_secret_is_shown)
+{
+    static const char *const cases[][2] = {
+        { "", "1:1: the file is empty" },
+        { "# Note\n---\n", "the file is empty" },
+        { SECRET, "not a map" },
+        { MINIMAL "---\n" MINIMAL, "4:1: a second YAML document" },
+        { "github:\n\ttoken: " SECRET "\n", "indented with a tab" },
+        { "github:\n  url: x\n\ttoken: " SECRET "\n", "indented with a tab" },
+        { "a: b\nc: d: " SECRET "\n", "a.yaml:2:" },
+        { "a: \"" SECRET "\n", "not valid YAML" },
+        { "listen:\u00A0x\n" MINIMAL, "no-break space" },
+        { WITH_JOBS("a\u00A0"), "no-break space" },
+        { "a: &a [*a]\n", "no complete anchor" },
+        { "a: caf\xE9\n", "1:7: the file is not UTF-8" },
+        { MINIMAL "state_dir: \"a\\0b\"", "NUL" },
+        { MINIMAL "' GitHub': {}", "4:2: this key is a duplicate of line 1" },
+        { MINIMAL "listen: example.org:80", "not an IP address and port" },
+        { MINIMAL "listen: 127.0.0.1:65536", "not an IP address and port" },
+        { GITHUB REPOS, "`jenkins` is missing" },
+        { GITHUB JENKINS "repos:", "`repos` is empty" },
+        { GITHUB "jenkins: " SERVER "\n" REPOS, "the server has no name" },
+        { GITHUB "jenkins: {a: " SERVER ", b: " SERVER "}\n" REPOS, "needs a `server`" },
+        { GITHUB JENKINS "repos: {lib: {jobs: a}}", "write owner/name" },
+        { WITH_TOKEN(SECRET), "2:10: `token` must say where" },
+        { WITH_TOKEN("{" SECRET "}"), "must say where" },
+        { WITH_TOKEN("{env: A, file: b}"), "must say where" },
+        { WITH_TOKEN("*" SECRET), "in quotes" },
+        { WITH_TOKEN("!" SECRET), "in quotes" },
+        { WITH_GITHUB("webhook_secret:" SECRET), "a space after the colon" },
+        { WITH_GITHUB("url: 'https://a:" SECRET "@b'"), "user or password" },
+        { WITH_GITHUB("proxy: 'http://a:" SECRET "@b'"), "https_proxy" },
+        { WITH_GITHUB("url: 'https://b?t=" SECRET "'"), "query" },
+        { WITH_GITHUB("url: 'ftp://b'"), "not an http(s) URL" },
+        { WITH_GITHUB("poll: 60"), "not a duration" },
+        { WITH_GITHUB("poll: 0s"), "use 10ms to 1d" },
+        { WITH_GITHUB("poll: 99999999999999999999d"), "out of range" },
+        { WITH_REPO("backfill: maybe"), "true or false" },
+        { WITH_REPO("trusted: everyone"), "must be a map" },
+        { WITH_REPO("trusted: {users: 'a, b'}"), "one login" },
+        { WITH_REPO("parameter_set: none"), "use one of: sandia" },
+        { WITH_REPO("merge: {policy: always}"), "use one of: manual" },
+        { WITH_REPO("merge: {approvals: -1}"), "from 0 to 100" },
+        { WITH_REPO("branches: '!main'"), "only excludes" },
+        { WITH_REPO("branches: 'a, b'"), "one branch name or pattern" },
+        { WITH_REPO("branches: 'v[0-9]+'"), "do not repeat" },
+        { WITH_REPO("branches: 'a**a**a**a**a**'"), "more than 4" },
+        { WITH_REPO("support_repos: {mylib: {repo: a/b, branch: c}}"), "repository's alias" },
+        { WITH_JOBS("[]"), "`jobs` is empty" },
+        { WITH_JOBS("[a, A]"), "duplicate" },
+        { WITH_JOBS("'http://127.0.0.1/job/a'"), "not its URL" },
+        { WITH_JOBS("a/../b"), "full name" },
+        { WITH_JOBS("[{name: a, parameters: {X: 1, Y: 2}}, "
+                    "{name: b, job: A, parameters: {Y: 2, X: 1}}]"),
+          "same server, job and parameters" },
+        { WITH_PARAMETERS("Token: " SECRET), "reserves" },
+        { WITH_PARAMETERS("a b: c"), "name is not valid" },
+        { WITH_PARAMETERS("A: '${pr.number}'"), "unknown variable" },
+        { WITH_PARAMETERS("AUTOTESTER_BUILD_ID: 1"), "the bot sets" },
+        { WITH_PARAMETERS("MYLIB_SOURCE_SHA: 1"), "the bot sets" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_refused(cases[i][0], cases[i][1]);
+    assert_holds(refusal("\xFF\xFEg\0:\0", 6), "UTF-16");
+}
+
+TEST(size_depth_and_aliases_are_bounded)
+{
+    g_autoptr(GString) wide = g_string_new("a0: &a0 x\n");
+    g_autoptr(GString) deep = g_string_new("a0: &a0 x\n");
+    for (int i = 0; i < 40; i++) {
+        g_string_append_printf(wide, "a%d: &a%d [*a%d, *a%d]\n", i + 1, i + 1, i, i);
+        g_string_append_printf(deep, "a%d: &a%d [*a%d]\n", i + 1, i + 1, i);
+    }
+    assert_refused(wide->str, "aliases expanded");
+    assert_refused(deep->str, "levels deep");
+    assert_refused(pool_take(pool, g_strnfill(100, '[')), "a.yaml:");
+    assert_refused(pool_take(pool, g_strnfill(YAML_MAX_BYTES + 1, '#')), "larger than 1024 KiB");
+
+    g_autoptr(GError) error = NULL;
+    assert_null(config_load("/dev/zero", &error));
+    assert_holds(error->message, "larger than 1024 KiB");
+}
+
+TEST(secrets_are_stripped_and_remembered)
+{
+    g_autofree char *path = NULL;
+    g_close(g_file_open_tmp(NULL, &path, NULL), NULL);
+    assert_true(g_file_set_contents(path, "\xEF\xBB\xBF from-a-file\r\n", -1, NULL));
+    g_setenv("TEST_JENKINS", " from-a-variable\n", true);
+    Config *config = accepted(pool_printf(pool, WITH_TOKEN("{file: '%s'}"), path));
+    bool read = config_read_secrets(config, NULL);
+    g_unlink(path);
+    assert_true(read);
+    assert_string_equal(config->github.token.value, "from-a-file");
+    assert_string_equal(config_server(config, "main")->token.value, "from-a-variable");
+    assert_null(config->github.webhook_secret.value);
+    assert_string_equal(pool_take(pool, secret_redact("a from-a-file")), "a ***");
+}
+
+TEST(every_unusable_secret_is_listed)
+{
+    g_setenv("TEST_GITHUB", " \n", true);
+    g_setenv("TEST_JENKINS", SECRET "\nmore", true);
+    g_autoptr(GError) error = NULL;
+    assert_false(
+        config_read_secrets(accepted(WITH_GITHUB("webhook_secret: {env: " SECRET "}")), &error));
+    assert_holds(error->message, "github.token: the environment variable TEST_GITHUB is empty");
+    assert_holds(error->message, "that it names is not set");
+    assert_holds(error->message, "TEST_JENKINS holds a line break");
+}
+
+TEST(branch_patterns_match_whole_names)
+{
+    static const struct {
+        const char *patterns;
+        const char *branch;
+        bool covered;
+    } cases[] = {
+        { "", "any/thing", true },
+        { "main", "main", true },
+        { "main", "Main", false },
+        { "main", "x/main", false },
+        { "main", "main/x", false },
+        { "'*'", "a/b", false },
+        { "release-*", "release-4.1", true },
+        { "release-*", "release-4/x", false },
+        { "'**'", "a", true },
+        { "'**'", "a/b/c", true },
+        { "release**", "release-4/x/y", true },
+        { "release/**", "release/x/y", true },
+        { "release/**", "release", false },
+        { "'**-rc'", "a/b-rc", true },
+        { "'**-rc'", "a-rc/b", false },
+        { "a/**/z", "a/z", true },
+        { "'v[0-9].x'", "v4.x", true },
+        { "'#1', c++", "#1", true },
+        { "'**', '!wip/**'", "wip/a", false },
+        { "'**', '!wip/**', wip/ok", "wip/ok", true },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *text = pool_printf(pool, WITH_REPO("branches: [%s]"), cases[i].patterns);
+        if (config_covers_branch(repo_of(text)->branches, cases[i].branch) != cases[i].covered)
+            fail_msg("[%s] is wrong about %s", cases[i].patterns, cases[i].branch);
+    }
+}
+
+static void *count_mismatches(void *patterns)
+{
+    int wrong = 0;
+    for (int i = 0; i < 200; i++)
+        wrong += !config_covers_branch(patterns, "a") + config_covers_branch(patterns, "b");
+    return GINT_TO_POINTER(wrong);
+}
+
+TEST(threads_can_share_the_matcher)
+{
+    List *patterns = repo_of(WITH_REPO("branches: ['**', '!b']"))->branches;
+    pthread_t threads[4];
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, count_mismatches, patterns), 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
+        void *wrong = NULL;
+        pthread_join(threads[i], &wrong);
+        assert_null(wrong);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_minimal_file_gets_the_defaults),
+        cmocka_unit_test(the_example_has_eleven_jobs),
+        cmocka_unit_test(case_spaces_bom_and_crlf_change_nothing),
+        cmocka_unit_test(merge_keys_yield_to_the_maps_own_and_scalars_stay_as_typed),
+        cmocka_unit_test(urls_and_addresses_are_normalised),
+        cmocka_unit_test(the_tested_repository_is_not_its_own_support),
+        cmocka_unit_test(the_digest_follows_the_repository_alone),
+        cmocka_unit_test(all_problems_come_at_once_in_file_order),
+        cmocka_unit_test(each_mistake_is_named_and_no_secret_is_shown),
+        cmocka_unit_test(size_depth_and_aliases_are_bounded),
+        cmocka_unit_test(secrets_are_stripped_and_remembered),
+        cmocka_unit_test(every_unusable_secret_is_listed),
+        cmocka_unit_test(branch_patterns_match_whole_names),
+        cmocka_unit_test(threads_can_share_the_matcher),
+    };
+    pool = pool_new();
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    pool_free(pool);
+    return failed;
+}
