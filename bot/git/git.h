@@ -42,5 +42,22 @@ typedef struct {
 const GitMerge *git_merge_pull(Pool *pool, const GitMergeRequest *request,
                                const atomic_bool *give_up, GError **error);
 
+enum {
+    GIT_STALL_S = 2 * 60,     /* Without progress. */
+    GIT_DEADLINE_S = 30 * 60, /* In all. */
+};
+
+typedef struct {
+    const char *directory; /* New, empty, or filled by an earlier checkout. */
+    GitRemote remote;      /* Its URL may be a local path. */
+    Sha source;
+    Sha target;
+    int stall_s;
+} GitCheckoutRequest;
+
+/* Leaves exactly the merge of the two commits in the directory, unless they conflict. `changed` is
+ * empty. ERROR_INVALID, with nothing touched, if the directory holds anything else. */
+const GitMerge *git_checkout_merge(Pool *pool, const GitCheckoutRequest *request, GError **error);
+
 /* The child's `main`. */
 int git_child_main(void);

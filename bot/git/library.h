@@ -1,0 +1,30 @@
+/* libgit2 in this program's terms: its settings, errors, ids and cleanup. Only a child uses it. */
+#pragma once
+
+#include <git2.h>
+
+#include "base/error.h"
+#include "base/sha.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_commit, git_commit_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_config, git_config_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_diff, git_diff_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_index, git_index_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_odb, git_odb_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_reference, git_reference_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_remote, git_remote_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_repository, git_repository_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_signature, git_signature_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_tree, git_tree_free)
+
+void git_library_start(void);
+
+/* Of the call that last failed. */
+const char *git_failure_text(void);
+git_error_t git_failure_class(void);
+
+/* Whether a libgit2 call succeeded. If not: ERROR_LOCAL, "cannot `action`: why". */
+bool git_ok(int result, const char *action, GError **error);
+
+git_oid git_id_of(const Sha *sha);
+Sha git_sha_of(const git_oid *id);

@@ -1,0 +1,14 @@
+/* The merge that is tested. It depends on the two commits and on nothing else. */
+#pragma once
+
+#include "bot/git/git.h"
+#include "bot/git/library.h"
+
+/* Merges `head` into `merge->target`, and sets `merge->merge` or `merge->conflicts`. If one
+ * contains the other, that one is the merge. ERROR_REFUSED if they share no history. */
+bool git_merge_make(Pool *pool, git_repository *repository, const Sha *head, GitMerge *merge,
+                    GError **error);
+
+/* Sets `merge->changed` or `merge->too_many_changes`. */
+bool git_merge_list_changes(Pool *pool, git_repository *repository, const Sha *head,
+                            GitMerge *merge, GError **error);

@@ -1,0 +1,23 @@
+/* A cache of git objects: a repository's mirror, or the .git of a workspace. */
+#pragma once
+
+#include "bot/git/library.h"
+
+/* A file in each mirror, which says that we made it and may empty it. */
+#define GIT_MIRROR_MARK "autotester-cache"
+
+typedef bool GitMirrorWork(git_repository *mirror, void *context, GError **error);
+
+/* Locks the mirror, makes or tidies it, and does the work. If that fails with ERROR_LOCAL in a
+ * mirror that was there before, it is done once more in a new one. The work sees a bare repository
+ * with no configuration and no index. */
+bool git_mirror_use(const char *path, GitMirrorWork *work, void *context, GError **error);
+
+/* Makes the next user start anew. Needs no libgit2. */
+void git_mirror_condemn(const char *path);
+
+bool git_mirror_has(git_repository *mirror, const Sha *sha);
+
+/* Checks that a commit is there with every tree and file of it, then points a ref at it, so that
+ * later fetches leave out its history. `name` picks one of a fixed number of refs. */
+bool git_mirror_keep(git_repository *mirror, const char *name, const Sha *sha, GError **error);

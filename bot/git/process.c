@@ -1,0 +1,119 @@
+#include "bot/git/process.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "bot/git/git.h"
+
+enum {
+    GIVE_UP_CHECK_MS = 50,
+    MOST_OUTPUT_BYTES = 32 * 1024 * 1024,
+};
+
+/* Returns an errno value. */
+static int spawn(int channel, pid_t *pid)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, channel, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&files, channel, STDOUT_FILENO);
+    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+    char *arguments[] = { "autotester", "git-child", NULL };
+    int problem = posix_spawn(pid, "/proc/self/exe", &files, &attributes, arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return problem;
+}
+
+/* Returns the socket that the child writes to, or -1. The input is queued before the child starts,
+ * so that sending it can never block. */
+static int start(const char *input, pid_t *pid, GError **error)
+{
+    int ends[2];
+    int problem = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 ? errno : 0;
+    if (!problem) {
+        ssize_t size = (ssize_t)strlen(input);
+        bool is_sent = send(ends[0], input, size, MSG_DONTWAIT | MSG_NOSIGNAL) == size;
+        shutdown(ends[0], SHUT_WR);
+        problem = is_sent ? spawn(ends[1], pid) : EMSGSIZE;
+        close(ends[1]);
+        if (!problem)
+            return ends[0];
+        close(ends[0]);
+    }
+    error_set(error, ERROR_LOCAL, "cannot start a process for git: %s", g_strerror(problem));
+    return -1;
+}
+
+static bool read_to_end(const GitProcess *process, int channel, GString *output, GError **error)
+{
+    int64_t started_ms = clock_monotonic_ms();
+    int64_t heard_ms = started_ms;
+    for (;;) {
+        if (process->give_up && *process->give_up)
+            return error_set(error, ERROR_UNAVAILABLE, "the git work was called off");
+        if (poll(&(struct pollfd){ channel, POLLIN }, 1, GIVE_UP_CHECK_MS) > 0) {
+            char bytes[16 * 1024];
+            ssize_t size = read(channel, bytes, sizeof bytes);
+            if (size <= 0)
+                return true;
+            g_string_append_len(output, bytes, size);
+            heard_ms = clock_monotonic_ms();
+        } else if (clock_monotonic_ms() - heard_ms > process->stall_s * SECOND_MS) {
+            return error_set(error, ERROR_UNAVAILABLE, "git made no progress for %d s",
+                             process->stall_s);
+        }
+        if (output->len > MOST_OUTPUT_BYTES)
+            return error_set(error, ERROR_TOO_LARGE, "git's answer is larger than %d MiB",
+                             MOST_OUTPUT_BYTES >> 20);
+        if (clock_monotonic_ms() - started_ms > GIT_DEADLINE_S * SECOND_MS)
+            return error_set(error, ERROR_UNAVAILABLE, "git did not finish in %d minutes",
+                             GIT_DEADLINE_S / 60);
+    }
+}
+
+static bool check_exit(GitProcess *process, int status, GError **error)
+{
+    if (WIFSIGNALED(status)) {
+        int number = WTERMSIG(status);
+        process->crashed = number == SIGSEGV || number == SIGBUS || number == SIGABRT;
+        return error_set(error, ERROR_LOCAL, "the git process was ended by signal %d", number);
+    }
+    if (WEXITSTATUS(status) != 0)
+        return error_set(error, ERROR_LOCAL, "the git process exited with status %d",
+                         WEXITSTATUS(status));
+    return true;
+}
+
+const char *git_process_run(Pool *pool, GitProcess *process, GError **error)
+{
+    pid_t pid = 0;
+    int channel = start(process->input, &pid, error);
+    if (channel < 0)
+        return NULL;
+
+    g_autoptr(GString) output = g_string_new(NULL);
+    bool is_done = read_to_end(process, channel, output, error);
+    if (!is_done)
+        kill(pid, SIGKILL);
+    close(channel);
+    int status = 0;
+    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return is_done && check_exit(process, status, error) ? pool_strdup(pool, output->str) : NULL;
+}

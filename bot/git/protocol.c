@@ -1,0 +1,117 @@
+#include "bot/git/protocol.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/text.h"
+
+enum {
+    PROGRESS_INTERVAL_MS = 200,
+    MOST_MESSAGE_CHARS = 500,
+};
+
+static Sha sha_at(const json_t *object, const char *path)
+{
+    Sha sha;
+    sha_parse(json_text(object, path), &sha);
+    return sha;
+}
+
+static json_t *encode_remote(const GitRemote *remote)
+{
+    return json_pack("{ss ss? ss? ss?}", "url", remote->url, "token", remote->token, "proxy",
+                     remote->route.proxy, "ca_file", remote->route.ca_file);
+}
+
+static GitRemote decode_remote(const json_t *request)
+{
+    return (GitRemote){
+        .url = json_text(request, "remote.url"),
+        .token = json_string_value(json_at(request, "remote.token")),
+        .route.proxy = json_string_value(json_at(request, "remote.proxy")),
+        .route.ca_file = json_string_value(json_at(request, "remote.ca_file")),
+    };
+}
+
+json_t *git_encode_pull(const GitMergeRequest *request)
+{
+    return json_pack("{ss si so ss si ss ss}", "kind", "pull", "parent", getpid(), "remote",
+                     encode_remote(&request->remote), "mirror", request->mirror, "number",
+                     request->number, "head", request->head.hex, "branch", request->branch);
+}
+
+GitMergeRequest git_decode_pull(const json_t *request)
+{
+    return (GitMergeRequest){
+        .mirror = json_text(request, "mirror"),
+        .remote = decode_remote(request),
+        .number = (int)json_int(request, "number"),
+        .head = sha_at(request, "head"),
+        .branch = json_text(request, "branch"),
+    };
+}
+
+json_t *git_encode_checkout(const GitCheckoutRequest *request)
+{
+    return json_pack("{ss si so ss ss ss}", "kind", "checkout", "parent", getpid(), "remote",
+                     encode_remote(&request->remote), "directory", request->directory, "source",
+                     request->source.hex, "target", request->target.hex);
+}
+
+GitCheckoutRequest git_decode_checkout(const json_t *request)
+{
+    return (GitCheckoutRequest){
+        .directory = json_text(request, "directory"),
+        .remote = decode_remote(request),
+        .source = sha_at(request, "source"),
+        .target = sha_at(request, "target"),
+    };
+}
+
+json_t *git_encode_merge(const GitMerge *merge)
+{
+    return json_pack("{ss ss so so sb}", "target", merge->target.hex, "merge", merge->merge.hex,
+                     "conflicts", json_from_strings(merge->conflicts), "changed",
+                     json_from_strings(merge->changed), "too_many_changes",
+                     merge->too_many_changes);
+}
+
+const GitMerge *git_decode_merge(Pool *pool, const json_t *answer)
+{
+    GitMerge merge = {
+        .target = sha_at(answer, "target"),
+        .merge = sha_at(answer, "merge"),
+        .conflicts = json_to_strings(pool, json_at(answer, "conflicts")),
+        .changed = json_to_strings(pool, json_at(answer, "changed")),
+        .too_many_changes = json_flag(answer, "too_many_changes"),
+    };
+    return POOL_COPY(pool, &merge);
+}
+
+json_t *git_encode_error(const GError *error)
+{
+    g_autofree char *message = text_line(error->message, MOST_MESSAGE_CHARS);
+    return json_pack("{s{si ss}}", "error", "code", error->code, "message", message);
+}
+
+bool git_decode_error(const json_t *answer, GError **error)
+{
+    if (!json_at(answer, "error"))
+        return false;
+    error_set(error, (ErrorCode)json_int(answer, "error.code"), "%s",
+              json_text(answer, "error.message"));
+    return true;
+}
+
+void git_report_progress(void)
+{
+    static int64_t reported_ms;
+    int64_t now_ms = clock_monotonic_ms();
+    if (now_ms - reported_ms < PROGRESS_INTERVAL_MS)
+        return;
+    reported_ms = now_ms;
+    putchar('\n');
+    fflush(stdout);
+}

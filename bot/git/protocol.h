@@ -1,0 +1,25 @@
+/* What parent and child say to each other. The request is one JSON object: `kind`, `parent`,
+ * `remote` and the fields of its kind. The child writes a line break now and then while it makes
+ * progress, and then one object: `error`, or the answer of its kind. */
+#pragma once
+
+#include "base/json.h"
+#include "bot/git/git.h"
+
+/* Encoders return a new reference; a request's is NULL if some text is not UTF-8. */
+json_t *git_encode_pull(const GitMergeRequest *request);
+json_t *git_encode_checkout(const GitCheckoutRequest *request);
+json_t *git_encode_merge(const GitMerge *merge);
+json_t *git_encode_error(const GError *error);
+
+/* These borrow from `request`. */
+GitMergeRequest git_decode_pull(const json_t *request);
+GitCheckoutRequest git_decode_checkout(const json_t *request);
+
+const GitMerge *git_decode_merge(Pool *pool, const json_t *answer);
+
+/* Whether the answer is an error. */
+bool git_decode_error(const json_t *answer, GError **error);
+
+/* For the child: tells the parent that the work is advancing. Cheap to call often. */
+void git_report_progress(void);

@@ -1,0 +1,112 @@
+/* The child's work for git_merge_pull. */
+#include <git2/sys/mempack.h>
+
+#include "bot/git/child.h"
+#include "bot/git/merge.h"
+#include "bot/git/mirror.h"
+#include "bot/git/protocol.h"
+#include "bot/git/transport.h"
+
+typedef struct {
+    Pool *pool;
+    GitMergeRequest request;
+    const char *branch_ref;
+    const char *pull_ref;
+    GitMerge merge;
+} Pull;
+
+static bool fetch_refs(git_repository *mirror, Pull *pull, GError **error)
+{
+    const GitMergeRequest *request = &pull->request;
+    g_autoptr(GitConnection) connection = git_connect(mirror, &request->remote, error);
+    if (!connection)
+        return false;
+    Sha *target = &pull->merge.target;
+    *target = git_connection_tip(connection, pull->branch_ref);
+    if (!sha_is_set(target))
+        return error_set(error, ERROR_UNAVAILABLE, "the target branch %s does not exist",
+                         request->branch);
+
+    List *wanted = pool_list(pull->pool);
+    if (!git_mirror_has(mirror, target))
+        list_add(wanted, pull->branch_ref);
+    if (!git_mirror_has(mirror, &request->head))
+        list_add(wanted, pull->pull_ref);
+    if (!git_connection_download(connection, wanted, error))
+        return false;
+    if (!git_mirror_has(mirror, target))
+        return error_set(error, ERROR_UNAVAILABLE, "the git server did not send the tip of %s",
+                         request->branch);
+    return git_mirror_keep(mirror, pull->branch_ref, target, error);
+}
+
+/* The pull request's ref can lag behind its head, or have been forced away from it. */
+static bool fetch_head_by_sha(git_repository *mirror, const Pull *pull, GError **error)
+{
+    const GitMergeRequest *request = &pull->request;
+    g_autoptr(GitConnection) connection = git_connect(mirror, &request->remote, error);
+    if (!connection)
+        return false;
+    List *wanted = pool_list(pull->pool);
+    list_add(wanted, request->head.hex);
+    git_connection_download(connection, wanted, NULL); /* A server need not consent. */
+    return git_mirror_has(mirror, &request->head) ||
+           error_set(error, ERROR_UNAVAILABLE, "the git server does not have commit %.7s at %s",
+                     request->head.hex, pull->pull_ref);
+}
+
+/* Nobody reads the merge from the mirror, where its objects would only pile up. */
+static bool write_to_memory(git_repository *mirror, GError **error)
+{
+    enum {
+        BEFORE_THE_DISK = 1000
+    };
+    static const char action[] = "merge in memory";
+    g_autoptr(git_odb) objects = NULL;
+    git_odb_backend *memory = NULL;
+    return git_ok(git_repository_odb(&objects, mirror), action, error) &&
+           git_ok(git_mempack_new(&memory), action, error) &&
+           git_ok(git_odb_add_backend(objects, memory, BEFORE_THE_DISK), action, error);
+}
+
+static bool fetch_and_merge(git_repository *mirror, void *context, GError **error)
+{
+    Pull *pull = context;
+    const Sha *head = &pull->request.head;
+    pull->merge = (GitMerge){ 0 };
+    return fetch_refs(mirror, pull, error) &&
+           (git_mirror_has(mirror, head) || fetch_head_by_sha(mirror, pull, error)) &&
+           git_mirror_keep(mirror, pull->pull_ref, head, error) && write_to_memory(mirror, error) &&
+           git_merge_make(pull->pool, mirror, head, &pull->merge, error) &&
+           git_merge_list_changes(pull->pool, mirror, head, &pull->merge, error);
+}
+
+/* The message may end up in a public comment. */
+static void hide_path(GError *error, const char *mirror)
+{
+    g_autofree char *real = realpath(mirror, NULL);
+    GString *message = g_string_new(error->message);
+    g_string_replace(message, real ?: mirror, "(mirror)", 0);
+    g_string_replace(message, mirror, "(mirror)", 0);
+    g_free(error->message);
+    error->message = g_string_free(message, FALSE);
+}
+
+json_t *git_child_pull(Pool *pool, const json_t *json, GError **error)
+{
+    Pull pull = { .pool = pool, .request = git_decode_pull(json) };
+    pull.branch_ref = pool_printf(pool, "refs/heads/%s", pull.request.branch);
+    pull.pull_ref = pool_printf(pool, "refs/pull/%d/head", pull.request.number);
+
+    /* A valid name has none of the characters that mean something in a refspec. */
+    int is_valid = 0;
+    if (git_reference_name_is_valid(&is_valid, pull.branch_ref) < 0 || !is_valid) {
+        error_set(error, ERROR_INVALID, "%s is not a valid branch name", pull.request.branch);
+        return NULL;
+    }
+    if (git_mirror_use(pull.request.mirror, fetch_and_merge, &pull, error))
+        return git_encode_merge(&pull.merge);
+    if (error_is(*error, ERROR_LOCAL))
+        hide_path(*error, pull.request.mirror);
+    return NULL;
+}

@@ -1,0 +1,19 @@
+/* Talking to a git server. What goes wrong at the far end is ERROR_UNAVAILABLE. */
+#pragma once
+
+#include "bot/git/git.h"
+#include "bot/git/library.h"
+
+typedef struct GitConnection GitConnection;
+
+/* Connects and reads the advertised refs. Borrows both arguments. Good for one download. */
+GitConnection *git_connect(git_repository *repository, const GitRemote *remote, GError **error);
+void git_connection_free(GitConnection *connection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GitConnection, git_connection_free)
+
+/* Where the server says that the ref of this full name is; unset if it has none. */
+Sha git_connection_tip(const GitConnection *connection, const char *ref);
+
+/* Downloads a list of refs, patterns of refs or SHAs, and writes no ref. Success does not mean
+ * that the server had them: look for the commits afterwards. */
+bool git_connection_download(GitConnection *connection, const List *wanted, GError **error);
