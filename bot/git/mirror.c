@@ -29,8 +29,26 @@ static int lock(const char *path, GError **error)
     return -1;
 }
 
-/* Removes what killed fetches left, and counts the packs. */
-static int sweep_packs(const char *path)
+/* A pack ends in its checksum, which its index repeats before its own. libgit2 takes a pack that
+ * was cut short for an empty one, and goes on doing so after fetching the same pack again. */
+static bool is_cut_short(const char *pack_path)
+{
+    g_autofree char *index_path =
+        g_strdup_printf("%.*s.idx", (int)(strlen(pack_path) - strlen(".pack")), pack_path);
+    g_autoptr(GMappedFile) pack = g_mapped_file_new(pack_path, FALSE, NULL);
+    g_autoptr(GMappedFile) index = g_mapped_file_new(index_path, FALSE, NULL);
+    if (!pack || !index)
+        return false; /* libgit2 ignores either one alone. */
+    size_t pack_size = g_mapped_file_get_length(pack);
+    size_t index_size = g_mapped_file_get_length(index);
+    return pack_size < GIT_OID_RAWSZ || index_size < 2 * GIT_OID_RAWSZ ||
+           memcmp(g_mapped_file_get_contents(pack) + pack_size - GIT_OID_RAWSZ,
+                  g_mapped_file_get_contents(index) + index_size - 2 * GIT_OID_RAWSZ,
+                  GIT_OID_RAWSZ) != 0;
+}
+
+/* Removes what killed fetches left. Returns whether the packs are fit for more use. */
+static bool sweep_packs(const char *path)
 {
     g_autofree char *packs = g_build_filename(path, "objects", "pack", NULL);
     g_autoptr(GDir) directory = g_dir_open(packs, 0, NULL);
@@ -39,10 +57,10 @@ static int sweep_packs(const char *path)
         g_autofree char *file = g_build_filename(packs, name, NULL);
         if (g_str_has_prefix(name, "pack_git2_") || g_str_has_suffix(name, ".lock"))
             unlink(file);
-        else if (g_str_has_suffix(name, ".pack"))
-            count++;
+        else if (g_str_has_suffix(name, ".pack") && (++count >= MOST_PACKS || is_cut_short(file)))
+            return false;
     }
-    return count;
+    return true;
 }
 
 static bool make_anew(const char *path, GError **error)
@@ -73,7 +91,7 @@ static bool open_and_work(const char *path, GitMirrorWork *work, void *context, 
 
 static bool use_locked(const char *path, GitMirrorWork *work, void *context, GError **error)
 {
-    if (sweep_packs(path) < MOST_PACKS) {
+    if (sweep_packs(path)) {
         g_autoptr(GError) problem = NULL;
         if (open_and_work(path, work, context, &problem))
             return true;

@@ -32,12 +32,8 @@ static bool fetch_refs(git_repository *mirror, Pull *pull, GError **error)
         list_add(wanted, pull->branch_ref);
     if (!git_mirror_has(mirror, &request->head))
         list_add(wanted, pull->pull_ref);
-    if (!git_connection_download(connection, wanted, error))
-        return false;
-    if (!git_mirror_has(mirror, target))
-        return error_set(error, ERROR_UNAVAILABLE, "the git server did not send the tip of %s",
-                         request->branch);
-    return git_mirror_keep(mirror, pull->branch_ref, target, error);
+    return git_connection_download(connection, wanted, error) &&
+           git_mirror_keep(mirror, pull->branch_ref, target, error);
 }
 
 /* The pull request's ref can lag behind its head, or have been forced away from it. */

@@ -6,17 +6,22 @@
 
 struct GitConnection {
     git_remote *remote;
-    char *authorization; /* The whole header, or NULL. */
+    const char *token;
+    bool token_was_sent;
     git_fetch_options options;
 };
 
-/* The token goes with the first request, which saves a round trip. So a challenge is a refusal,
- * which libgit2 would otherwise answer 15 times. */
-static int on_challenge(G_GNUC_UNUSED git_credential **credential, G_GNUC_UNUSED const char *url,
+/* A second challenge is a refusal, which libgit2 would otherwise answer 15 times. */
+static int on_challenge(git_credential **credential, G_GNUC_UNUSED const char *url,
                         G_GNUC_UNUSED const char *user, G_GNUC_UNUSED unsigned types, void *context)
 {
-    const GitConnection *connection = context;
-    git_error_set_str(GIT_ERROR_HTTP, connection->authorization
+    GitConnection *connection = context;
+    if (text_is_set(connection->token) && !connection->token_was_sent) {
+        connection->token_was_sent = true;
+        return git_credential_userpass_plaintext_new(credential, "x-access-token",
+                                                     connection->token);
+    }
+    git_error_set_str(GIT_ERROR_HTTP, connection->token_was_sent
                                           ? "the server refused the token"
                                           : "the repository needs a token, or does not exist");
     return GIT_EAUTH;
@@ -37,7 +42,7 @@ static int on_message(G_GNUC_UNUSED const char *text, G_GNUC_UNUSED int size,
     return 0;
 }
 
-static void set_options(GitConnection *connection, const char *token)
+static void set_options(GitConnection *connection)
 {
     git_fetch_options *options = &connection->options;
     git_fetch_options_init(options, GIT_FETCH_OPTIONS_VERSION);
@@ -47,24 +52,18 @@ static void set_options(GitConnection *connection, const char *token)
     options->callbacks.transfer_progress = on_progress;
     options->callbacks.sideband_progress = on_message;
     options->callbacks.payload = connection;
-    if (!text_is_set(token))
-        return;
-    g_autofree char *login = g_strconcat("x-access-token:", token, NULL);
-    g_autofree char *encoded = g_base64_encode((const guchar *)login, strlen(login));
-    connection->authorization = g_strconcat("Authorization: Basic ", encoded, NULL);
-    options->custom_headers = (git_strarray){ &connection->authorization, 1 };
 }
 
 GitConnection *git_connect(git_repository *repository, const GitRemote *remote, GError **error)
 {
     g_autoptr(GitConnection) connection = g_new0(GitConnection, 1);
-    set_options(connection, remote->token);
+    connection->token = remote->token;
+    set_options(connection);
     git_stream_aim(remote);
 
     git_remote_connect_options options = GIT_REMOTE_CONNECT_OPTIONS_INIT;
     options.callbacks = connection->options.callbacks;
     options.follow_redirects = connection->options.follow_redirects;
-    options.custom_headers = connection->options.custom_headers;
     if (git_remote_create_anonymous(&connection->remote, repository, remote->url) < 0 ||
         git_remote_connect_ext(connection->remote, GIT_DIRECTION_FETCH, &options) < 0) {
         error_set(error, ERROR_UNAVAILABLE, "cannot reach the git repository: %s",
@@ -79,7 +78,6 @@ void git_connection_free(GitConnection *connection)
     if (!connection)
         return;
     git_remote_free(connection->remote);
-    g_free(connection->authorization);
     g_free(connection);
 }
 
