@@ -42,6 +42,7 @@ typedef struct {
     const char *name;
     JenkinsParameterType type;
     List *choices;
+    const char *default_value; /* NULL if Jenkins does not show one. */
 } JenkinsParameter;
 
 typedef struct {

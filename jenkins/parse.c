@@ -6,7 +6,8 @@
 #define TASK_FIELDS "task[fullName,url]"
 
 const char jenkins_job_tree[] = "buildable,concurrentBuild,nextBuildNumber,"
-                                "property[parameterDefinitions[name,type,choices]]";
+                                "property[parameterDefinitions[name,type,choices,"
+                                "defaultParameterValue[value]]]";
 const char jenkins_queue_tree[] = "items[id,why,stuck,blocked,buildable," TASK_FIELDS
                                   ",actions[parameters[name,value],causes[userId]]]";
 const char jenkins_fate_tree[] = "id,cancelled,executable[number]," TASK_FIELDS;
@@ -58,6 +59,15 @@ static JenkinsParameterType type_of(const char *name)
     return JENKINS_PARAMETER_OTHER;
 }
 
+/* NULL for a value that Jenkins hides, or that is neither text nor a boolean. */
+static const char *value_of(Pool *pool, const json_t *parameter)
+{
+    const json_t *value = json_at(parameter, "value");
+    if (json_is_boolean(value))
+        return json_is_true(value) ? "true" : "false";
+    return json_is_string(value) ? text_at(pool, parameter, "value") : NULL;
+}
+
 static void add_definitions(Pool *pool, const json_t *definitions, List *parameters)
 {
     size_t index;
@@ -67,6 +77,7 @@ static void add_definitions(Pool *pool, const json_t *definitions, List *paramet
             .name = text_at(pool, definition, "name"),
             .type = type_of(json_text(definition, "type")),
             .choices = json_to_strings(pool, json_at(definition, "choices")),
+            .default_value = value_of(pool, json_at(definition, "defaultParameterValue")),
         };
         if (*parameter.name)
             list_add(parameters, POOL_COPY(pool, &parameter));
@@ -108,11 +119,9 @@ static void add_values(Pool *pool, const json_t *parameters, List *pairs)
     const json_t *parameter;
     json_array_foreach (parameters, index, parameter) {
         const char *name = text_at(pool, parameter, "name");
-        const json_t *value = json_at(parameter, "value");
-        if (*name && json_is_string(value))
-            pairs_set(pool, pairs, name, text_at(pool, parameter, "value"));
-        else if (*name && json_is_boolean(value))
-            pairs_set(pool, pairs, name, json_is_true(value) ? "true" : "false");
+        const char *value = value_of(pool, parameter);
+        if (*name && value)
+            pairs_set(pool, pairs, name, value);
     }
 }
 

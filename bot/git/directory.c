@@ -16,7 +16,8 @@ static bool remove_at(int parent, const char *name, GError **error)
     if (unlinkat(parent, name, 0) == 0)
         return true;
     if (errno == EISDIR) {
-        fchmodat(parent, name, S_IRWXU, 0);
+        if (fchmodat(parent, name, S_IRWXU, 0) != 0 && errno != EPERM)
+            return error_set(error, ERROR_LOCAL, "cannot remove %s: %s", name, g_strerror(errno));
         if (!clear_at(parent, name, NULL, error))
             return false;
         if (unlinkat(parent, name, AT_REMOVEDIR) == 0)

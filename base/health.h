@@ -1,0 +1,19 @@
+/* What is wrong with the parts of the running bot. Thread-safe. */
+#pragma once
+
+#include "base/pool.h"
+
+typedef struct Health Health;
+
+Health *health_new(void);
+void health_free(Health *health);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Health, health_free)
+
+/* Notes, without a log line, that a part has yet to prove itself. */
+void health_expect(Health *health, const char *part);
+
+/* `problem` is NULL if the part works. Logs only a change, so a lasting fault is one line. */
+void health_report(Health *health, const char *part, const char *problem);
+
+/* Pair: each part that does not work, and why. */
+List *health_problems(Health *health, Pool *pool);

@@ -1,0 +1,13 @@
+/* The threads that look, decide and act. They share nothing but the store and the clients. */
+#pragma once
+
+#include "base/health.h"
+#include "bot/store/store.h"
+
+typedef struct Engine Engine;
+
+/* Borrows all three, and the configuration's secrets must have been read. */
+Engine *engine_start(const Config *config, Store *store, Health *health);
+
+/* Lets writes under way finish, ends the threads and frees the engine. */
+void engine_stop(Engine *engine);

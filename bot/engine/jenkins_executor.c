@@ -1,0 +1,183 @@
+/* The loop of one Jenkins server's executor. It alone writes the state of that server's builds. */
+#include "bot/engine/jenkins_executor.h"
+
+#include "bot/report/report.h"
+
+enum {
+    POLLS_BETWEEN_QUIET_CHECKS = 5,
+    POLLS_WATCHING_FOR_DOUBLES = 30,
+};
+
+void cycle_log(const Cycle *cycle, const Build *build, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const Repo *repo = engine_find_repo(cycle->repos, build->repo);
+    log_info("%s#%d: %s: %s", repo ? repo->full_name : "?", build->number, build->path, message);
+}
+
+void cycle_finish(const Cycle *cycle, Build *build)
+{
+    build_conclude(build, VERDICT_CANCELLED, CAUSE_NONE, NULL, cycle->now_ms);
+    build->state = BUILD_DONE;
+    build->changed = true;
+    cycle_log(cycle, build, "%s", report_build_outcome(cycle->pool, build));
+}
+
+void cycle_watch_for_doubles(const Cycle *cycle, Build *build)
+{
+    int64_t window_ms =
+        MAX(MINUTE_MS, POLLS_WATCHING_FOR_DOUBLES * cycle->executor->config->poll_ms);
+    build->watch_until_ms = cycle->now_ms + window_ms;
+    build->changed = true;
+}
+
+bool cycle_job_is_troubled(const Cycle *cycle, const char *path)
+{
+    const int64_t *until_ms = g_hash_table_lookup(cycle->executor->troubled_jobs, path);
+    return until_ms && *until_ms > cycle->now_ms;
+}
+
+void cycle_note_job_trouble(Cycle *cycle, const char *path, int64_t asked_ms, const GError *problem)
+{
+    Executor *executor = cycle->executor;
+    int64_t now_ms = clock_now_ms();
+    /* If the whole server is down, the next poll says so before any other job is tried. */
+    if (!jenkins_queue(executor->client, cycle->pool, NULL)) {
+        executor->failures = MAX(executor->failures, 1);
+        return;
+    }
+    log_warning("jenkins %s: %s: will try again: %s", executor->config->name, path,
+                problem->message);
+    int64_t until_ms = now_ms + MAX(SECOND_MS, 4 * (now_ms - asked_ms));
+    g_hash_table_insert(executor->troubled_jobs, g_strdup(path),
+                        g_memdup2(&until_ms, sizeof until_ms));
+}
+
+void build_set_wait(Build *build, Wait wait)
+{
+    if (build->verdict != VERDICT_NONE || build->wait == wait)
+        return;
+    build->wait = wait;
+    build->place = 0;
+    build->changed = true;
+}
+
+static void note_outage(Cycle *cycle)
+{
+    LIST_EACH (Build, build, cycle->builds) {
+        if (build_holds_slot(build)) {
+            build->excused_ms += cycle->gap_ms;
+            build->missing_ms = 0;
+            build->changed = true;
+        }
+        if (cycle->executor->failures > 1) /* One lost request is not worth a status. */
+            build_set_wait(build, WAIT_SERVER);
+    }
+}
+
+static void poll_server(Cycle *cycle)
+{
+    Executor *executor = cycle->executor;
+    g_autoptr(GError) problem = NULL;
+    bool was_down = executor->failures > 0;
+    cycle->queue = jenkins_queue(executor->client, cycle->pool, &problem);
+    if (executor->engine->stopping)
+        return;
+    health_report(executor->engine->health,
+                  pool_printf(cycle->pool, "jenkins %s", executor->config->name),
+                  problem ? problem->message : NULL);
+
+    cycle->now_ms = clock_now_ms();
+    cycle->gap_ms = executor->last_poll_ms ? cycle->now_ms - executor->last_poll_ms : 0;
+    executor->last_poll_ms = cycle->now_ms;
+    executor->failures = problem ? executor->failures + 1 : 0;
+    executor->next_poll_ms =
+        cycle->now_ms + (problem ? clock_backoff_ms(executor->failures, executor->config->poll_ms)
+                                 : executor->config->poll_ms);
+    if (problem || was_down) {
+        note_outage(cycle);
+        cycle->gap_ms = 0;
+    }
+    if (problem)
+        return;
+    if (executor->polls++ % POLLS_BETWEEN_QUIET_CHECKS == 0)
+        jenkins_is_quieting_down(executor->client, &executor->quieting, NULL);
+    jenkins_follow_builds(cycle);
+}
+
+static bool needs_polling(const Cycle *cycle)
+{
+    LIST_EACH (const Build, build, cycle->builds)
+        if (build->state != BUILD_WANTED)
+            return true;
+    return cycle->executor->failures > 0;
+}
+
+static int64_t next_turn_ms(const Cycle *cycle)
+{
+    const Executor *executor = cycle->executor;
+    if (needs_polling(cycle))
+        return executor->next_poll_ms ?: cycle->now_ms;
+    return list_size(cycle->builds) ? cycle->now_ms + executor->config->poll_ms : 0;
+}
+
+static int64_t step(void *context, Pool *pool, GError **error)
+{
+    Executor *executor = context;
+    Store *store = executor->engine->store;
+    Cycle cycle = { executor, pool, .now_ms = clock_now_ms(), .stops = pool_list(pool) };
+    cycle.builds = store_builds_live(store, pool, executor->config->name, error);
+    cycle.repos = list_size(cycle.builds) ? store_repos(store, pool, error) : NULL;
+    if (*error)
+        return 0;
+
+    if (!needs_polling(&cycle)) {
+        executor->last_poll_ms = cycle.now_ms;
+        executor->next_poll_ms = cycle.now_ms + executor->config->poll_ms;
+    } else if (cycle.now_ms >= executor->next_poll_ms) {
+        poll_server(&cycle);
+        if (!store_builds_save(store, cycle.builds, error))
+            return 0;
+        stop_send_all(&cycle);
+    }
+    bool has_more = jenkins_start_builds(&cycle, error);
+    if (*error || !store_builds_save(store, cycle.builds, error))
+        return 0;
+    return has_more ? cycle.now_ms : next_turn_ms(&cycle);
+}
+
+void *jenkins_executor_main(void *context)
+{
+    Server *server = context;
+    g_autoptr(GHashTable) troubled_jobs =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Executor executor = { server->engine, server->config, server->client, turns_new(),
+                          troubled_jobs };
+    engine_loop(server->engine, store_bell(server->engine->store, TOPIC_BUILDS), step, &executor);
+    turns_free(executor.turns);
+    return NULL;
+}
+
+bool jenkins_executor_tidy(Engine *engine, Pool *pool, GError **error)
+{
+    List *servers = store_builds_servers(engine->store, pool, error);
+    LIST_EACH (const char, server, servers) {
+        if (config_server(engine->config, server))
+            continue;
+        List *builds = store_builds_live(engine->store, pool, server, error);
+        LIST_EACH (Build, build, builds) {
+            build_conclude(build, VERDICT_ERROR, CAUSE_NO_SERVER, NULL, clock_now_ms());
+            build->state = BUILD_DONE;
+            build->watch_until_ms = 0;
+            build->changed = true;
+        }
+        if (!builds || !store_builds_save(engine->store, builds, error))
+            return false;
+        log_warning("jenkins %s: no longer configured, so its %u builds are given up", server,
+                    builds->len);
+    }
+    return servers != NULL;
+}

@@ -1,0 +1,77 @@
+/* One Jenkins server's executor, shared by the files that start, find, follow and stop builds. */
+#pragma once
+
+#include "bot/engine/internal.h"
+#include "bot/policy/build.h"
+#include "bot/policy/turns.h"
+
+enum {
+    MOST_POSTS = 3
+}; /* Of one build, when Jenkins shows no trace of the earlier ones. */
+
+typedef struct {
+    Engine *engine;
+    const ServerConfig *config;
+    JenkinsClient *client;
+    Turns *turns;
+    GHashTable *troubled_jobs; /* Full name to the time until which the job is left alone. */
+    int64_t next_poll_ms;
+    int64_t last_poll_ms;
+    int64_t polls;
+    int failures; /* Polls in a row that did not reach the server. */
+    bool quieting;
+} Executor;
+
+/* One turn of the executor's loop. */
+typedef struct {
+    Executor *executor;
+    Pool *pool;
+    List *builds; /* All that are live on the server. */
+    List *repos;
+    int64_t now_ms;
+    int64_t gap_ms; /* Since the previous poll. */
+    const JenkinsQueue *queue;
+    List *stops; /* To send once the reason for them is stored. */
+} Cycle;
+
+/* What a poll has learnt about one Jenkins job. */
+typedef struct {
+    Cycle *cycle;
+    const char *path;
+    List *builds; /* Ours. */
+    List *items;  /* JenkinsItem, also waits for agents. */
+    const JenkinsBuildList *listing;
+    bool has_details;
+} JobView;
+
+/* jenkins_executor.c */
+void cycle_log(const Cycle *cycle, const Build *build, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* The build has left Jenkins, or never got there. It must have its verdict, or have been cancelled.
+ */
+void cycle_finish(const Cycle *cycle, Build *build);
+void cycle_watch_for_doubles(const Cycle *cycle, Build *build);
+bool cycle_job_is_troubled(const Cycle *cycle, const char *path);
+/* Leaves the job alone for a while, for longer if its request took long to fail. */
+void cycle_note_job_trouble(Cycle *cycle, const char *path, int64_t asked_ms,
+                            const GError *problem);
+void build_set_wait(Build *build, Wait wait);
+
+/* jenkins_start.c. Returns true if it broke off with more to start. */
+bool jenkins_start_builds(Cycle *cycle, GError **error);
+
+/* jenkins_follow.c */
+void jenkins_follow_builds(Cycle *cycle);
+
+/* jenkins_search.c: ties a build that has no number yet to a queue item or a Jenkins build. */
+bool search_queue(JobView *view, Build *build);
+void search_builds(JobView *view, Build *build);
+/* Whether another of our builds has, or is about to have, this item or number. */
+bool search_is_claimed(const JobView *view, const Build *except, int64_t queue_id, int64_t number);
+/* How long something must stay missing before it counts as gone. */
+int64_t search_grace_ms(const Cycle *cycle);
+
+/* jenkins_stop.c */
+/* For a build that this poll has just seen in the queue, or running. */
+void stop_if_settled(JobView *view, Build *build, bool is_pipeline);
+void stop_doubles(JobView *view, Build *build);
+void stop_send_all(Cycle *cycle);

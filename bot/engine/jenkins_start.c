@@ -1,0 +1,177 @@
+/* Triggers builds. A trigger is not idempotent, so the intent is stored first, with all that a
+ * search for it will need, and nothing is sent that could be confused with an unresolved one. */
+#include <inttypes.h>
+
+#include "bot/engine/jenkins_executor.h"
+
+/* What Jenkins says about a job, asked once a cycle. */
+typedef struct {
+    const JenkinsJob *job;
+    const char *refusal;
+    List *declared;
+} JobFacts;
+
+static List *declared_by(Pool *pool, const JenkinsJob *job)
+{
+    List *all = pool_list(pool);
+    LIST_EACH (const JenkinsParameter, parameter, job->parameters) {
+        Declared declared = {
+            .name = parameter->name,
+            .is_boolean = parameter->type == JENKINS_PARAMETER_BOOLEAN,
+            .choices = parameter->choices,
+            .default_value = parameter->default_value,
+            .is_hidden = parameter->type == JENKINS_PARAMETER_OTHER,
+        };
+        list_add(all, POOL_COPY(pool, &declared));
+    }
+    return all;
+}
+
+/* NULL if Jenkins gives no answer for now. */
+static const JobFacts *job_facts(Cycle *cycle, GHashTable *known, const char *path)
+{
+    JobFacts *facts = g_hash_table_lookup(known, path);
+    if (facts || cycle_job_is_troubled(cycle, path))
+        return facts;
+
+    g_autoptr(GError) problem = NULL;
+    int64_t asked_ms = clock_now_ms();
+    const JenkinsJob *job = jenkins_job(cycle->executor->client, cycle->pool, path, &problem);
+    if (!job && !error_is_final(problem)) {
+        cycle_note_job_trouble(cycle, path, asked_ms, problem);
+        return NULL;
+    }
+    facts = POOL_NEW(cycle->pool, JobFacts);
+    *facts = job ? (JobFacts){ job, .declared = declared_by(cycle->pool, job) }
+                 : (JobFacts){ .refusal = pool_strdup(cycle->pool, problem->message) };
+    g_hash_table_insert(known, (char *)path, facts);
+    return facts;
+}
+
+/* Jenkins would merge the request into an equal one in its queue, and a search cannot tell two
+ * unresolved triggers of one job apart. */
+static bool must_wait_for_another(const Cycle *cycle, const Build *build)
+{
+    LIST_EACH (const Build, other, cycle->builds) {
+        if ((other->state != BUILD_POSTING && other->state != BUILD_QUEUED) ||
+            !text_equal(other->path, build->path))
+            continue;
+        if (other->state == BUILD_POSTING ||
+            (sha_equal(&other->head, &build->head) && build_is_request(other, build->sent)))
+            return true;
+    }
+    return false;
+}
+
+static void give_error(Cycle *cycle, Build *build, Cause cause, const char *detail)
+{
+    build_conclude(build, VERDICT_ERROR, cause, pool_strdup(cycle->pool, detail), cycle->now_ms);
+    cycle_finish(cycle, build);
+}
+
+static void post(Cycle *cycle, Build *build)
+{
+    g_autoptr(GError) problem = NULL;
+    int64_t asked_ms = clock_now_ms();
+    build->changed = true;
+    if (jenkins_trigger(cycle->executor->client, build->path, build->sent, &build->queue_id,
+                        &problem)) {
+        build->state = BUILD_QUEUED;
+        cycle_log(cycle, build, "triggered for %s, as queue item %" PRId64, build->head.hex,
+                  build->queue_id);
+    } else if (error_is(problem, ERROR_UNCLEAR)) {
+        build->detail = pool_strdup(cycle->pool, problem->message);
+        cycle_log(cycle, build, "will search before triggering again: %s", problem->message);
+    } else if (error_is_final(problem)) {
+        give_error(cycle, build,
+                   error_is(problem, ERROR_REFUSED) ? CAUSE_NOT_QUEUED : CAUSE_NO_ACCESS,
+                   problem->message);
+    } else {
+        build->state = BUILD_WANTED;
+        build->posts--;
+        cycle_note_job_trouble(cycle, build->path, asked_ms, problem);
+    }
+}
+
+static bool trigger(Cycle *cycle, Build *build, const JenkinsJob *job, GError **error)
+{
+    Store *store = cycle->executor->engine->store;
+    Build intent = *build;
+    intent.state = BUILD_POSTING;
+    intent.number_floor = build->posts ? build->number_floor : job->next_number;
+    intent.posts++;
+    intent.session = job->session;
+    intent.queue_id = intent.missing_ms = intent.excused_ms = 0;
+    intent.posted_ms = clock_now_ms();
+    build_set_wait(&intent, WAIT_NONE);
+    if (intent.posts > 1)
+        cycle_watch_for_doubles(cycle, &intent);
+    if (!store_build_intend(store, &intent, error))
+        return false;
+    if (intent.wish != WISH_GO)
+        return true;
+
+    *build = intent;
+    turns_note_start(cycle->executor->turns, build);
+    post(cycle, build);
+    List *one = pool_list(cycle->pool);
+    list_add(one, build);
+    return store_builds_save(store, one, error);
+}
+
+static bool try_start(Cycle *cycle, GHashTable *known, Build *build, GError **error)
+{
+    const JobFacts *facts = job_facts(cycle, known, build->path);
+    if (!facts) {
+        if (cycle_job_is_troubled(cycle, build->path))
+            build_set_wait(build, WAIT_SERVER);
+        return true;
+    }
+    if (!facts->job || !facts->job->buildable) {
+        give_error(cycle, build, facts->job ? CAUSE_JOB_DISABLED : CAUSE_NO_ACCESS, facts->refusal);
+        return true;
+    }
+    const Job *job = store_build_job(cycle->executor->engine->store, cycle->pool, build, error);
+    if (!job)
+        return false;
+    if (!text_is_set(build->marker))
+        build->marker = pool_take(cycle->pool, g_uuid_string_random());
+    if (!build_compose(cycle->pool, build, job, facts->declared, cycle->now_ms)) {
+        cycle_finish(cycle, build);
+        return true;
+    }
+    return must_wait_for_another(cycle, build) || trigger(cycle, build, facts->job, error);
+}
+
+bool jenkins_start_builds(Cycle *cycle, GError **error)
+{
+    Executor *executor = cycle->executor;
+    Bell *bell = store_bell(executor->engine->store, TOPIC_BUILDS);
+    uint64_t rings = bell_count(bell);
+    int free_slots = executor->config->max_builds;
+    LIST_EACH (Build, build, cycle->builds) {
+        if (build->state == BUILD_WANTED && build->wish == WISH_STOP)
+            cycle_finish(cycle, build);
+        free_slots -= build_holds_slot(build);
+    }
+
+    List *line = turns_line_up(executor->turns, cycle->pool, cycle->builds, cycle->now_ms);
+    GHashTable *known = pool_table(cycle->pool);
+    guint tried = 0;
+    for (; tried < line->len && free_slots > 0; tried++) {
+        Build *build = list_at(line, tried);
+        if (executor->failures || executor->engine->stopping ||
+            !try_start(cycle, known, build, error))
+            return false;
+        if (!build_holds_slot(build))
+            continue;
+        free_slots--;
+        /* A long line must keep neither a poll nor a newcomer waiting. */
+        if (clock_now_ms() >= executor->next_poll_ms || bell_count(bell) != rings)
+            return true;
+    }
+    g_ptr_array_remove_range(line, 0, tried);
+    if (!executor->failures)
+        turns_give_places(cycle->pool, line);
+    return false;
+}

@@ -1,0 +1,161 @@
+/* Answers the policy's questions from GitHub, in the policy's own terms. */
+#include "bot/engine/internal.h"
+
+typedef struct {
+    GithubClient *github;
+    Pool *pool;
+    const Snapshot *snapshot;
+    const char *repo;
+    int number;
+    const Question *question;
+    GithubUser user;
+    Fact *fact;
+} Lookup;
+
+static Person person_of(GithubUser user)
+{
+    return (Person){ user.id, user.login };
+}
+
+bool look_at_pull(Engine *engine, Pool *pool, Snapshot *snapshot, GError **error)
+{
+    const Repo *repo = snapshot->repo;
+    const GithubUser *self = github_self(engine->github, pool, error);
+    const GithubPull *pull =
+        self ? github_pull(engine->github, pool, repo->full_name, snapshot->pull->number, error)
+             : NULL;
+    if (!pull)
+        return false;
+    if (pull->base_repo.id != repo->id)
+        return error_set(error, ERROR_NOT_FOUND, "the name now belongs to another repository");
+
+    snapshot->bot = person_of(*self);
+    snapshot->seen = (Sighting){
+        .title = pull->title,
+        .open = pull->open,
+        .draft = pull->draft,
+        .merged = pull->merged,
+        .author = person_of(pull->author),
+        .head = pull->head,
+        .head_branch = pull->head_branch,
+        .head_repo = pull->head_repo.name,
+        .head_repo_id = pull->head_repo.id,
+        .head_owner_id = pull->head_repo.owner_id,
+        .base = pull->base_branch,
+        .base_repo = pull->base_repo.name,
+        .labels = pull->labels,
+        .updated_at_s = pull->updated_at_s,
+        .read_at_s = pull->read_at_s,
+    };
+    return true;
+}
+
+static bool read_events(Lookup *look, GError **error)
+{
+    static const EventKind kinds[] = {
+        [GITHUB_EVENT_LABELED] = EVENT_LABELED,
+        [GITHUB_EVENT_UNLABELED] = EVENT_UNLABELED,
+        [GITHUB_EVENT_FORCE_PUSHED] = EVENT_FORCE_PUSHED,
+        [GITHUB_EVENT_REOPENED] = EVENT_REOPENED,
+        [GITHUB_EVENT_RETARGETED] = EVENT_RETARGETED,
+    };
+    List *events = github_events(look->github, look->pool, look->repo, look->number, error);
+    LIST_EACH (const GithubEvent, read, events) {
+        Event event = { read->id, kinds[read->kind], person_of(read->actor), read->label,
+                        read->created_at_s };
+        list_add(look->fact->list, POOL_COPY(look->pool, &event));
+    }
+    return events != NULL;
+}
+
+static bool read_comments(Lookup *look, GError **error)
+{
+    List *comments = github_comments(look->github, look->pool, look->repo, look->number,
+                                     look->snapshot->pull->commands_from_s, error);
+    LIST_EACH (const GithubComment, read, comments) {
+        Comment comment = { read->id, person_of(read->author), read->body, read->created_at_s,
+                            read->updated_at_s != read->created_at_s };
+        list_add(look->fact->list, POOL_COPY(look->pool, &comment));
+    }
+    return comments != NULL;
+}
+
+static bool read_reviews(Lookup *look, GError **error)
+{
+    static const ReviewState states[] = {
+        [GITHUB_REVIEW_COMMENTED] = REVIEW_COMMENTED,
+        [GITHUB_REVIEW_APPROVED] = REVIEW_APPROVED,
+        [GITHUB_REVIEW_CHANGES_REQUESTED] = REVIEW_CHANGES_REQUESTED,
+        [GITHUB_REVIEW_DISMISSED] = REVIEW_DISMISSED,
+    };
+    List *reviews = github_reviews(look->github, look->pool, look->repo, look->number, error);
+    LIST_EACH (const GithubReview, read, reviews) {
+        Review review = { person_of(read->author), states[read->state], read->commit,
+                          read->submitted_at_s };
+        list_add(look->fact->list, POOL_COPY(look->pool, &review));
+    }
+    return reviews != NULL;
+}
+
+static bool read_permission(Lookup *look, GError **error)
+{
+    GithubPermission permission;
+    if (!github_permission(look->github, look->repo, &look->user, &permission, error))
+        return false;
+    bool asks_for_admin = look->question->ask == ASK_IS_ADMIN;
+    look->fact->yes =
+        permission >= (asks_for_admin ? GITHUB_PERMISSION_ADMIN : GITHUB_PERMISSION_WRITE);
+    return true;
+}
+
+static bool read_membership(Lookup *look, GError **error)
+{
+    return github_is_member(look->github, look->repo, look->question->name, &look->user,
+                            &look->fact->yes, error);
+}
+
+static bool read_last_push(Lookup *look, GError **error)
+{
+    const Question *question = look->question;
+    const GithubPush *push =
+        github_last_push(look->github, look->pool, question->repo, question->name, error);
+    if (push) {
+        look->fact->sha = push->after;
+        look->fact->at_s = push->pushed_at_s;
+    } else if (error_is_final(*error)) {
+        g_clear_error(error); /* There is no log for us, so our own record has to do. */
+    }
+    return !*error;
+}
+
+static bool read_branch_tip(Lookup *look, GError **error)
+{
+    return github_branch_tip(look->github, look->question->repo, look->question->name,
+                             &look->fact->sha, error);
+}
+
+const Fact *look_up(Engine *engine, Pool *pool, const Snapshot *snapshot, const Question *question)
+{
+    static bool (*const readers[])(Lookup *, GError **) = {
+        [ASK_EVENTS] = read_events,       [ASK_COMMENTS] = read_comments,
+        [ASK_REVIEWS] = read_reviews,     [ASK_IS_WRITER] = read_permission,
+        [ASK_IS_ADMIN] = read_permission, [ASK_IS_MEMBER] = read_membership,
+        [ASK_LAST_PUSH] = read_last_push, [ASK_BRANCH_TIP] = read_branch_tip,
+    };
+    Fact *fact = POOL_NEW(pool, Fact);
+    *fact = (Fact){ .question = *question, .list = pool_list(pool) };
+    Lookup look = {
+        .github = engine->github,
+        .pool = pool,
+        .snapshot = snapshot,
+        .repo = snapshot->seen.base_repo,
+        .number = snapshot->pull->number,
+        .question = question,
+        .user = { question->person.id, question->person.login },
+        .fact = fact,
+    };
+    g_autoptr(GError) error = NULL;
+    if (!readers[question->ask](&look, &error))
+        fact->error = pool_strdup(pool, error->message);
+    return fact;
+}

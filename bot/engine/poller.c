@@ -1,0 +1,241 @@
+/* Takes over repositories, and wakes the pull requests that have changed. With it, a webhook is
+ * only a way to hear sooner. While nothing changes, every request here is a free 304. */
+#include "bot/engine/internal.h"
+
+enum {
+    OVERLAP_S = 120, /* Listings lag, so each reaches back past the last. */
+    POLLS_BETWEEN_SWEEPS = 30,
+    CURSOR_SAVE_S = 600,
+    TAKEOVER_TRIES = 3,
+};
+
+typedef struct {
+    const RepoConfig *config;
+    int64_t due_ms;
+    int failures;
+    int polls;
+    int64_t cursor_s; /* Ahead of the stored one, which is saved only now and then. */
+} Watch;
+
+typedef struct {
+    Engine *engine;
+    List *watches;
+    bool has_tidied;
+} Poller;
+
+/* Whether an event in the listing's own second could be from either side of the takeover. */
+static bool is_ambiguous(const GithubPullList *list)
+{
+    LIST_EACH (const GithubPull, pull, list->pulls)
+        if (pull->updated_at_s >= list->read_at_s)
+            return true;
+    return false;
+}
+
+static bool take_over(Engine *engine, Pool *pool, const RepoConfig *config, Repo *repo,
+                      GError **error)
+{
+    const GithubPullList *list = github_pulls_open(engine->github, pool, repo->full_name, error);
+    for (int tries = 1; list && is_ambiguous(list) && tries < TAKEOVER_TRIES; tries++) {
+        bell_wait(&engine->stop_bell, 0, clock_now_ms() + SECOND_MS);
+        list = github_pulls_open(engine->github, pool, repo->full_name, error);
+    }
+    if (!list)
+        return false;
+
+    List *dormant = pool_list(pool);
+    LIST_EACH (const GithubPull, listed, list->pulls) {
+        Pull pull = {
+            .repo = repo->id,
+            .number = listed->number,
+            .title = pool_take(pool, text_line(listed->title, LONGEST_TITLE)),
+            .author = listed->author.login,
+            .open = true,
+            .dormant = true,
+            .head = listed->head,
+            .base = listed->base_branch,
+            .updated_at_s = listed->updated_at_s,
+            .read_at_s = list->read_at_s,
+            .head_seen_s = listed->read_at_s,
+        };
+        list_add(dormant, POOL_COPY(pool, &pull));
+    }
+    repo->first_seen_s = repo->cursor_s = list->read_at_s;
+    if (!store_repo_save(engine->store, repo, dormant, config->backfill, error))
+        return false;
+    log_info("%s: taken over, with %u open pull requests", repo->full_name, dormant->len);
+    return true;
+}
+
+static const Repo *find_by_name(const List *repos, const char *name)
+{
+    LIST_EACH (const Repo, repo, repos)
+        if (text_equal(repo->name, name))
+            return repo;
+    return NULL;
+}
+
+/* Follows a rename, and takes over a repository that is new to us. */
+static bool identify(Engine *engine, Pool *pool, const List *repos, Watch *watch, Repo *repo,
+                     GError **error)
+{
+    const RepoConfig *config = watch->config;
+    const char *name = pool_take(pool, g_ascii_strdown(config->name, -1));
+    const Repo *named = find_by_name(repos, name);
+    const GithubRepo *found =
+        github_repo(engine->github, pool, named ? named->full_name : config->name, error);
+    if (!found)
+        return false;
+
+    const Repo *stored = engine_find_repo(repos, found->id);
+    if (stored && stored != named && config_repo(engine->config, stored->name))
+        return error_set(error, ERROR_INVALID, "it is the same repository as %s; configure it once",
+                         stored->name);
+    *repo = stored ? *stored : (Repo){ .id = found->id };
+    repo->name = name;
+    repo->full_name = found->name;
+    repo->digest = config->digest;
+    if (!stored)
+        return take_over(engine, pool, config, repo, error);
+
+    bool renamed = !text_equal(stored->full_name, found->name);
+    bool rejudge = stored != named || !text_equal(stored->digest, config->digest);
+    if (renamed)
+        log_info("%s: is now called %s", stored->full_name, found->name);
+    return !(renamed || rejudge) || store_repo_save(engine->store, repo, NULL, rejudge, error);
+}
+
+static void add_wake(Pool *pool, List *wakes, int64_t repo, int number)
+{
+    Wake wake = { .repo = repo, .number = number };
+    list_add(wakes, POOL_COPY(pool, &wake));
+}
+
+static bool has_changed(const GithubPull *listed, const Pull *stored)
+{
+    if (!stored)
+        return listed->open;
+    if (listed->updated_at_s != stored->updated_at_s)
+        return listed->updated_at_s > stored->updated_at_s;
+    return !listed->open || !sha_equal(&listed->head, &stored->head) ||
+           !text_equal(listed->base_branch, stored->base);
+}
+
+/* With `is_whole`, a pull request that is missing from the listing has changed too. */
+static void compare(Pool *pool, const Repo *repo, const GithubPullList *list, bool is_whole,
+                    const List *stored, List *wakes)
+{
+    g_autoptr(GHashTable) unlisted = g_hash_table_new(NULL, NULL);
+    LIST_EACH (Pull, pull, stored)
+        g_hash_table_insert(unlisted, GINT_TO_POINTER(pull->number), pull);
+    LIST_EACH (const GithubPull, listed, list->pulls) {
+        if (has_changed(listed, g_hash_table_lookup(unlisted, GINT_TO_POINTER(listed->number))))
+            add_wake(pool, wakes, repo->id, listed->number);
+        g_hash_table_remove(unlisted, GINT_TO_POINTER(listed->number));
+    }
+    LIST_EACH (const Pull, pull, stored)
+        if (is_whole && g_hash_table_contains(unlisted, GINT_TO_POINTER(pull->number)))
+            add_wake(pool, wakes, repo->id, pull->number);
+}
+
+/* A branch that cannot be read wakes no one; the next poll tries again. */
+static void compare_targets(Engine *engine, Pool *pool, const Repo *repo, const List *stored,
+                            List *wakes)
+{
+    GHashTable *tips = pool_table(pool);
+    LIST_EACH (const Pull, pull, stored) {
+        if (!sha_is_set(&pull->watched_target))
+            continue;
+        Sha *tip = g_hash_table_lookup(tips, pull->base);
+        if (!tip) {
+            tip = POOL_NEW(pool, Sha);
+            github_branch_tip(engine->github, repo->full_name, pull->base, tip, NULL);
+            g_hash_table_insert(tips, (char *)pull->base, tip);
+        }
+        if (sha_is_set(tip) && !sha_equal(tip, &pull->watched_target))
+            add_wake(pool, wakes, repo->id, pull->number);
+    }
+}
+
+static bool poll_repo(Engine *engine, const List *repos, Watch *watch, GError **error)
+{
+    g_autoptr(Pool) pool = pool_new();
+    Repo repo;
+    if (!identify(engine, pool, repos, watch, &repo, error))
+        return false;
+
+    bool sweeps = watch->polls % POLLS_BETWEEN_SWEEPS == 0;
+    int64_t since_s = MAX(watch->cursor_s, repo.cursor_s) - OVERLAP_S;
+    const GithubPullList *list =
+        sweeps ? github_pulls_open(engine->github, pool, repo.full_name, error)
+               : github_pulls_updated(engine->github, pool, repo.full_name, since_s, error);
+    List *stored = list ? store_pulls_open(engine->store, pool, repo.id, error) : NULL;
+    if (!stored)
+        return false;
+
+    List *wakes = pool_list(pool);
+    compare(pool, &repo, list, sweeps, stored, wakes);
+    compare_targets(engine, pool, &repo, stored, wakes);
+    if (!store_wake(engine->store, wakes, error))
+        return false;
+
+    watch->polls++;
+    watch->cursor_s = list->read_at_s;
+    if (watch->cursor_s < repo.cursor_s + CURSOR_SAVE_S)
+        return true;
+    repo.cursor_s = watch->cursor_s;
+    return store_repo_save(engine->store, &repo, NULL, false, error);
+}
+
+/* Looks at a repository that is no longer configured get dropped; should it come back, all its
+ * pull requests must be judged afresh. */
+static bool tidy(Engine *engine, Pool *pool, const List *repos, GError **error)
+{
+    LIST_EACH (Repo, repo, repos) {
+        if (config_repo(engine->config, repo->name) || !text_is_set(repo->digest))
+            continue;
+        repo->digest = "";
+        if (!store_repo_save(engine->store, repo, NULL, false, error))
+            return false;
+    }
+    return jenkins_executor_tidy(engine, pool, error);
+}
+
+static int64_t step(void *context, Pool *pool, GError **error)
+{
+    Poller *poller = context;
+    Engine *engine = poller->engine;
+    Watch *watch = list_at(poller->watches, 0);
+    LIST_EACH (Watch, other, poller->watches)
+        if (other->due_ms < watch->due_ms)
+            watch = other;
+    int64_t due_ms = MAX(watch->due_ms, github_blocked_until_ms(engine->github));
+    if (due_ms > clock_now_ms())
+        return due_ms;
+
+    List *repos = store_repos(engine->store, pool, error);
+    poller->has_tidied = poller->has_tidied || (repos && tidy(engine, pool, repos, error));
+    if (*error)
+        return 0;
+
+    g_autoptr(GError) problem = NULL;
+    int64_t poll_ms = engine->config->github.poll_ms;
+    watch->failures = poll_repo(engine, repos, watch, &problem) ? 0 : watch->failures + 1;
+    watch->due_ms =
+        clock_now_ms() + (problem ? clock_backoff_ms(watch->failures, poll_ms) : poll_ms);
+    if (!engine->stopping)
+        health_report(engine->health, watch->config->name, problem ? problem->message : NULL);
+    return clock_now_ms();
+}
+
+void *poller_main(void *context)
+{
+    g_autoptr(Pool) pool = pool_new();
+    Poller poller = { context, pool_list(pool) };
+    LIST_EACH (const RepoConfig, repo, poller.engine->config->repos) {
+        Watch watch = { repo };
+        list_add(poller.watches, POOL_COPY(pool, &watch));
+    }
+    engine_loop(poller.engine, &poller.engine->stop_bell, step, &poller);
+    return NULL;
+}

@@ -1,0 +1,151 @@
+/* A worker takes one due pull request at a time through look, decide and commit. */
+#include "bot/engine/internal.h"
+#include "bot/report/report.h"
+
+enum {
+    LONGEST_REASON = 400,
+    /* A pull request that has just been announced can be missing for a moment. */
+    TRIES_FOR_A_NEW_PULL = 5,
+    /* One that stays missing was deleted, or we have lost access: from then on, look hourly. */
+    TRIES_FOR_A_KNOWN_PULL = 60,
+};
+
+static bool is_claimed(const Engine *engine, const Pull *pull)
+{
+    for (int i = 0; i < WORKERS; i++) {
+        const Pull *claim = engine->claims[i];
+        if (claim && claim->repo == pull->repo && claim->number == pull->number)
+            return true;
+    }
+    return false;
+}
+
+static void swap_claim(Engine *engine, const Pull *old, const Pull *new)
+{
+    int slot = 0;
+    while (engine->claims[slot] != old)
+        slot++;
+    engine->claims[slot] = new;
+}
+
+static const Pull *claim_next(Engine *engine, Pool *pool, int64_t *next_ms, GError **error)
+{
+    const Pull *claimed = NULL;
+    pthread_mutex_lock(&engine->claims_lock);
+    List *due = store_pulls_due(engine->store, pool, WORKERS, clock_now_ms(), next_ms, error);
+    LIST_EACH (const Pull, pull, due) {
+        if (!is_claimed(engine, pull)) {
+            swap_claim(engine, NULL, claimed = pull);
+            break;
+        }
+    }
+    pthread_mutex_unlock(&engine->claims_lock);
+    return claimed;
+}
+
+static void release(Engine *engine, const Pull *pull)
+{
+    pthread_mutex_lock(&engine->claims_lock);
+    swap_claim(engine, pull, NULL);
+    pthread_mutex_unlock(&engine->claims_lock);
+    /* Its next look may be due before the time that the other workers are waiting for. */
+    bell_ring(store_bell(engine->store, TOPIC_PULLS));
+}
+
+static bool postpone(Engine *engine, const Snapshot *snapshot, const GError *cause, GError **error)
+{
+    const Pull *pull = snapshot->pull;
+    int64_t now_ms = clock_now_ms();
+    int64_t due_at_ms =
+        now_ms + clock_backoff_ms(pull->failures + 1, engine->config->github.poll_ms);
+    if (error_is(cause, ERROR_NOT_FOUND) && !pull->open && pull->failures >= TRIES_FOR_A_NEW_PULL)
+        due_at_ms = 0;
+    else if (error_is(cause, ERROR_NOT_FOUND) && pull->failures >= TRIES_FOR_A_KNOWN_PULL)
+        due_at_ms = now_ms + HOUR_MS;
+    if (!pull->failures)
+        log_warning("%s#%d: will look again: %s", snapshot->repo->full_name, pull->number,
+                    cause->message);
+    return store_postpone(engine->store, pull, due_at_ms, error);
+}
+
+static Decision *decide(Engine *engine, Pool *pool, Snapshot *snapshot, const RepoConfig *repo,
+                        int64_t now_ms)
+{
+    snapshot->facts = pool_list(pool);
+    for (;;) {
+        Decision *decision = pull_decide(pool, snapshot, engine->config, repo, now_ms);
+        if (!list_size(decision->questions))
+            return decision;
+        LIST_EACH (const Question, question, decision->questions)
+            list_add(snapshot->facts, look_up(engine, pool, snapshot, question));
+    }
+}
+
+static void log_decision(Pool *pool, const Snapshot *snapshot, const Decision *decision)
+{
+    const Pull *before = snapshot->pull, *after = &decision->pull;
+    const char *name = pool_printf(pool, "%s#%d", snapshot->repo->full_name, after->number);
+    if (!sha_equal(&before->head, &after->head))
+        log_info("%s: the head is now %s", name, after->head.hex);
+    if (decision->ended && decision->ended->verdict == VERDICT_CANCELLED)
+        log_info("%s: run %d is cancelled", name, decision->ended->run);
+    LIST_EACH (const Judgement, judgement, decision->judgements)
+        log_info("%s: %s", name, report_judgement(pool, judgement));
+    if (after->runs != before->runs)
+        log_info("%s: run %d tests %s against %s", name, after->run, after->head.hex,
+                 decision->run->target.hex);
+    if (decision->trouble && after->failures == 1)
+        log_warning("%s: will look again: %s", name, decision->trouble);
+    if (!text_equal(before->reason, after->reason))
+        log_info("%s: %s", name, after->reason);
+}
+
+/* Fails only if the store does. */
+static bool run_pass(Engine *engine, Pool *pool, const Pull *due, GError **error)
+{
+    Snapshot snapshot = { 0 };
+    if (!store_load(engine->store, pool, due->repo, due->number, &snapshot, error))
+        return false;
+    const RepoConfig *repo = config_repo(engine->config, snapshot.repo->name);
+    if (!repo)
+        return store_postpone(engine->store, snapshot.pull, 0, error);
+
+    int64_t now_ms = clock_now_ms();
+    g_autoptr(GError) problem = NULL;
+    if (!look_at_pull(engine, pool, &snapshot, &problem))
+        return engine->stopping || postpone(engine, &snapshot, problem, error);
+    Decision *decision = decide(engine, pool, &snapshot, repo, now_ms);
+    if (engine->stopping)
+        return true; /* Its lookups were cut short. It stays due. */
+
+    Report report = { pool, engine->config, repo, &snapshot, decision, jenkins_page_url };
+    Outgoing outgoing = report_outgoing(&report);
+    decision->pull.reason = pool_take(pool, text_line(report_reason(&report), LONGEST_REASON));
+    if (!store_commit(engine->store, decision, &outgoing, error))
+        return false;
+    log_decision(pool, &snapshot, decision);
+    return true;
+}
+
+static int64_t step(void *context, Pool *pool, GError **error)
+{
+    Engine *engine = context;
+    int64_t blocked_until_ms = github_blocked_until_ms(engine->github);
+    if (blocked_until_ms > clock_now_ms())
+        return blocked_until_ms;
+
+    int64_t next_ms = 0;
+    const Pull *pull = claim_next(engine, pool, &next_ms, error);
+    if (pull) {
+        run_pass(engine, pool, pull, error);
+        release(engine, pull);
+    }
+    return next_ms;
+}
+
+void *worker_main(void *context)
+{
+    Engine *engine = context;
+    engine_loop(engine, store_bell(engine->store, TOPIC_PULLS), step, engine);
+    return NULL;
+}

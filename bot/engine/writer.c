@@ -1,0 +1,194 @@
+/* The one thread that writes statuses, comments and labels, at a pace that GitHub accepts. */
+#include "bot/engine/internal.h"
+#include "bot/report/report.h"
+
+enum {
+    BURST = 20,
+    /* A 403 or 404 may be a permission that someone will grant, so it is retried, ever less often.
+     */
+    TRIES_WHEN_DENIED = 40,
+};
+
+typedef struct {
+    Engine *engine;
+    int64_t rested_ms; /* When the whole burst will be available again. */
+} Writer;
+
+typedef struct {
+    Engine *engine;
+    GithubClient *github;
+    Pool *pool;
+    const char *repo;
+    Write *write;
+    bool spent_a_write;
+} Sending;
+
+static bool save(const Sending *sending, GError **error)
+{
+    return store_outbox_save(sending->engine->store, sending->write,
+                             report_progress_gap_ms(sending->engine->config), error);
+}
+
+/* Comes before each request that must not be repeated blindly. */
+static bool record_intent(Sending *sending, GError **error)
+{
+    sending->write->unclear = true;
+    sending->spent_a_write = true;
+    return save(sending, error);
+}
+
+static bool send_status(Sending *sending, GError **error)
+{
+    static const char *const states[] = {
+        [STATE_FAILURE] = "failure",
+        [STATE_ERROR] = "error",
+        [STATE_PENDING] = "pending",
+        [STATE_SUCCESS] = "success",
+    };
+    const Write *write = sending->write;
+    GithubStatus status = { write->subject, states[write->state], write->body, write->url };
+    bool is_posted = false;
+    if (write->unclear && !github_status_is_posted(sending->github, sending->repo, &write->head,
+                                                   &status, &is_posted, error))
+        return false;
+    return is_posted ||
+           (record_intent(sending, error) &&
+            github_status_post(sending->github, sending->repo, &write->head, &status, error));
+}
+
+/* Anyone can paste a marker, so the author must be us as well. */
+static bool find_own_comment(Sending *sending, const char *body, bool *is_current, GError **error)
+{
+    Write *write = sending->write;
+    const GithubUser *self = github_self(sending->github, sending->pool, error);
+    List *comments = self ? github_comments(sending->github, sending->pool, sending->repo,
+                                            write->number, 0, error)
+                          : NULL;
+    LIST_EACH (const GithubComment, comment, comments) {
+        if (comment->author.id == self->id && strstr(comment->body, write->marker)) {
+            write->remote_id = comment->id;
+            *is_current = text_equal(comment->body, body);
+        }
+    }
+    return comments != NULL;
+}
+
+static bool send_comment(Sending *sending, GError **error)
+{
+    Write *write = sending->write;
+    if (!text_is_set(write->marker))
+        write->marker = pool_take(sending->pool, g_uuid_string_random());
+    const char *body =
+        pool_printf(sending->pool, "%s\n\n<!-- autotester:%s -->", write->body, write->marker);
+
+    bool is_current = false;
+    if (write->unclear && !write->remote_id && !find_own_comment(sending, body, &is_current, error))
+        return false;
+    if (is_current)
+        return true;
+    if (write->remote_id) {
+        sending->spent_a_write = true;
+        if (github_comment_edit(sending->github, sending->repo, write->remote_id, body, error))
+            return true;
+        if (!error_is(*error, ERROR_NOT_FOUND))
+            return false;
+        g_clear_error(error);
+        if (write->urgency == URGENCY_PROGRESS)
+            return true; /* Whoever deleted it does not want it back for mere progress. */
+        write->remote_id = 0;
+    }
+    return record_intent(sending, error) &&
+           github_comment_post(sending->github, sending->repo, write->number, body,
+                               &write->remote_id, error);
+}
+
+static bool send_label_removal(Sending *sending, GError **error)
+{
+    sending->spent_a_write = true;
+    return github_label_remove(sending->github, sending->repo, sending->write->number,
+                               sending->write->subject, error);
+}
+
+static const struct {
+    const char *noun;
+    bool (*send)(Sending *sending, GError **error);
+} kinds[] = {
+    [WRITE_STATUS] = { "set a status", send_status },
+    [WRITE_COMMENT] = { "write a comment", send_comment },
+    [WRITE_LABEL_OFF] = { "take off a label", send_label_removal },
+};
+
+static void note_failure(const Sending *sending, const GError *problem)
+{
+    Write *write = sending->write;
+    if (error_is(problem, ERROR_RATE_LIMITED) || sending->engine->stopping)
+        return;
+    write->failures++;
+    write->sent_digest = error_is(problem, ERROR_UNCLEAR) ? "" : write->sent_digest;
+    bool is_final = error_is_final(problem);
+    bool gives_up =
+        error_is(problem, ERROR_REFUSED) || (is_final && write->failures >= TRIES_WHEN_DENIED);
+    int64_t longest_ms = is_final ? HOUR_MS : sending->engine->config->github.poll_ms;
+    write->due_at = gives_up ? 0 : clock_now_ms() + clock_backoff_ms(write->failures, longest_ms);
+    if (gives_up || write->failures == 1)
+        log_warning("%s#%d: could not %s%s: %s", sending->repo, write->number,
+                    kinds[write->kind].noun, gives_up ? "" : "; will try again", problem->message);
+}
+
+static void send_write(Sending *sending)
+{
+    Write *write = sending->write;
+    const char *wanted =
+        pool_printf(sending->pool, "%d\n%s\n%s", write->state, write->url, write->body);
+    const char *digest =
+        pool_take(sending->pool, g_compute_checksum_for_string(G_CHECKSUM_SHA256, wanted, -1));
+    bool is_there = !write->unclear && text_equal(digest, write->sent_digest);
+
+    g_autoptr(GError) problem = NULL;
+    if (!is_there && !kinds[write->kind].send(sending, &problem)) {
+        note_failure(sending, problem);
+        return;
+    }
+    write->unclear = false;
+    write->failures = 0;
+    write->sent_digest = digest;
+    write->sent_ms = clock_now_ms();
+    write->due_at = 0;
+}
+
+static int64_t step(void *context, Pool *pool, GError **error)
+{
+    Writer *writer = context;
+    Engine *engine = writer->engine;
+    int64_t now_ms = clock_now_ms();
+    int64_t interval_ms = engine->config->github.write_interval_ms;
+    int64_t next_ms =
+        MAX(writer->rested_ms - (BURST - 1) * interval_ms, github_blocked_until_ms(engine->github));
+    if (next_ms > now_ms)
+        return next_ms;
+
+    bool saves_quota = github_quota_is_low(engine->github);
+    Write *write = NULL;
+    if (!store_outbox_next(engine->store, pool, saves_quota ? URGENCY_NEWS : URGENCY_PROGRESS,
+                           now_ms, &write, &next_ms, error))
+        return 0;
+    if (!write)
+        return saves_quota ? now_ms + SECOND_MS : next_ms;
+    const Repo *repo = store_repo(engine->store, pool, write->repo, error);
+    if (!repo)
+        return 0;
+
+    Sending sending = { engine, engine->github, pool, repo->full_name, write };
+    send_write(&sending);
+    if (sending.spent_a_write)
+        writer->rested_ms = MAX(writer->rested_ms, now_ms) + interval_ms;
+    save(&sending, error);
+    return now_ms;
+}
+
+void *writer_main(void *context)
+{
+    Writer writer = { context };
+    engine_loop(writer.engine, store_bell(writer.engine->store, TOPIC_OUTBOX), step, &writer);
+    return NULL;
+}

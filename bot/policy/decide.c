@@ -1,0 +1,128 @@
+#include "bot/policy/pass.h"
+
+/* Stamps are whole seconds and reads lag, so a look this soon after a change is repeated. */
+enum {
+    ECHO_S = 2
+};
+
+static bool is_our_label(const Pass *pass, const char *label)
+{
+    for (int i = 0; i < LABEL_COUNT; i++)
+        if (g_ascii_strcasecmp(label, pass->repo->labels[i]) == 0)
+            return true;
+    return g_ascii_strncasecmp(label, "AT:", 3) == 0;
+}
+
+/* Whether anyone has touched, in a way that concerns us, a pull request from before our time. */
+static bool is_taken_up(Pass *pass)
+{
+    int64_t first_seen_s = pass->in->repo->first_seen_s;
+    LIST_EACH (const Event, event, pass->events) {
+        bool is_label = event->kind == EVENT_LABELED || event->kind == EVENT_UNLABELED;
+        if (event->at_s >= first_seen_s && (!is_label || is_our_label(pass, event->label)))
+            return true;
+    }
+    if (pass->repo->backfill || orders_were_given(pass))
+        return true;
+    const Fact *reviews = pass_ask(pass, (Question){ ASK_REVIEWS });
+    const Review *newest = reviews ? list_last(reviews->list) : NULL;
+    return newest && newest->at_s >= first_seen_s;
+}
+
+static bool read_thread(Pass *pass)
+{
+    const Fact *events = pass_ask(pass, (Question){ ASK_EVENTS });
+    const Fact *comments = pass_ask(pass, (Question){ ASK_COMMENTS });
+    pass->events = events ? events->list : NULL;
+    pass->comments = comments ? comments->list : NULL;
+    return events && comments;
+}
+
+static void work(Pass *pass)
+{
+    Decision *out = pass->out;
+    gate_assess(pass);
+    orders_follow(pass);
+    inspection_label_judge(pass);
+
+    out->stage = out->run ? STAGE_RUN : STAGE_GATED;
+    if (!out->run && gate_is_open(pass))
+        start_run(pass);
+    if (out->run)
+        advance_run(pass);
+    approval_assess(pass);
+}
+
+/* With nothing new to go by, what is under way stays so. */
+static void stand_still(Pass *pass, Stage stage)
+{
+    pass->out->stage = stage;
+    pass->pull->watched_target = pass->in->pull->watched_target;
+    if (pass->in->git)
+        pass->out->git = POOL_COPY(pass->pool, pass->in->git);
+}
+
+static void look(Pass *pass)
+{
+    Decision *out = pass->out;
+    Pull *pull = pass->pull;
+    if (head_read_is_stale(pass)) {
+        stand_still(pass, STAGE_STALE_READ);
+        return;
+    }
+    head_observe(pass);
+    if (!pull->open || !config_covers_branch(pass->repo->branches, pull->base)) {
+        advance_end_run(pass, ENDING_RETARGETED);
+        pull->commands_from_s = pull->updated_at_s;
+        out->stage = pull->open ? STAGE_UNCOVERED : STAGE_CLOSED;
+        return;
+    }
+    if (!read_thread(pass)) {
+        stand_still(pass, STAGE_UNREADABLE);
+        return;
+    }
+    head_apply_events(pass);
+    pull->dormant = pull->dormant && !is_taken_up(pass);
+    if (pull->dormant)
+        out->stage = STAGE_DORMANT;
+    else
+        work(pass);
+}
+
+static void plan_next_look(Pass *pass)
+{
+    Pull *pull = pass->pull;
+    bool failed = pass->out->trouble || pass->out->stage == STAGE_STALE_READ;
+    pull->failures = failed ? pull->failures + 1 : 0;
+    if (failed)
+        pass_wake_at(pass,
+                     pass->now_ms + clock_backoff_ms(pull->failures, pass->config->github.poll_ms));
+
+    int64_t age_s = MAX(0, pass->seen->read_at_s - pass->seen->updated_at_s);
+    if (age_s < ECHO_S)
+        pass_wake_at(pass, pass->now_ms + (ECHO_S - age_s) * SECOND_MS);
+    if (pass->now_ms < pull->hinted_ms + SECOND_MS)
+        pass_wake_at(pass, pull->hinted_ms + ECHO_S * SECOND_MS);
+}
+
+Decision *pull_decide(Pool *pool, const Snapshot *snapshot, const Config *config,
+                      const RepoConfig *repo, int64_t now_ms)
+{
+    Decision *out = POOL_NEW(pool, Decision);
+    *out = (Decision){
+        .questions = pool_list(pool),
+        .pull = *snapshot->pull,
+        .run = snapshot->run ? run_copy(pool, snapshot->run) : NULL,
+        .judgements = pool_list(pool),
+        .replies = pool_list(pool),
+        .messages = pool_list(pool),
+        .label_changes = pool_list(pool),
+    };
+    out->pull.watched_target = (Sha){ 0 };
+
+    Pass pass = { pool, snapshot, &snapshot->seen, config, repo, now_ms, out, &out->pull };
+    look(&pass);
+    announce(&pass);
+    plan_next_look(&pass);
+    return out;
+}

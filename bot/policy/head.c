@@ -1,0 +1,130 @@
+/* GitHub does not record which commit a label was for. So the bot keeps its own record of since
+ * when a head has been on show, on GitHub's clock, and never from a date that the author sets. */
+#include "bot/policy/pass.h"
+
+enum {
+    /* How long a read may go on showing the state from before a change in the same second. */
+    READ_LAG_S = 10,
+};
+
+bool head_read_is_stale(const Pass *pass)
+{
+    const Sighting *seen = pass->seen;
+    const Pull *pull = pass->pull;
+    if (seen->updated_at_s != pull->updated_at_s)
+        return seen->updated_at_s < pull->updated_at_s;
+    return sha_equal(&seen->head, &pull->previous_head) &&
+           seen->read_at_s < seen->updated_at_s + READ_LAG_S;
+}
+
+static void end_inspection(Pass *pass)
+{
+    pass->pull->inspector = NULL;
+    pass->pull->inspection_told = false;
+}
+
+static Ending ending_seen(const Pull *pull, const Sighting *seen)
+{
+    if (!seen->open)
+        return ENDING_CLOSED;
+    if (!sha_equal(&pull->head, &seen->head))
+        return ENDING_PUSHED;
+    return text_equal(pull->base, seen->base) ? ENDING_NONE : ENDING_RETARGETED;
+}
+
+void head_observe(Pass *pass)
+{
+    const Sighting *seen = pass->seen;
+    Pull *pull = pass->pull;
+
+    Ending ending = ending_seen(pull, seen);
+    if (ending != ENDING_NONE) {
+        end_inspection(pass);
+        advance_end_run(pass, ending);
+        pull->dormant = false;
+    }
+    /* Until an event says when, these happened no later than now. */
+    if (sha_is_set(&pull->head) && !text_equal(pull->base, seen->base))
+        pull->retargeted_s = seen->read_at_s;
+    if (sha_is_set(&pull->head) && !pull->open && seen->open)
+        pull->reopened_s = seen->read_at_s;
+    if (!sha_equal(&pull->head, &seen->head)) {
+        pull->previous_head = pull->head;
+        pull->previous_head_s = pull->read_at_s;
+        pull->head_seen_s = seen->read_at_s;
+    }
+    pull->title = pool_take(pass->pool, text_line(seen->title, LONGEST_TITLE));
+    pull->author = seen->author.login;
+    pull->open = seen->open;
+    pull->head = seen->head;
+    pull->base = seen->base;
+    pull->updated_at_s = seen->updated_at_s;
+    pull->read_at_s = seen->read_at_s;
+}
+
+int64_t head_last_event_s(const Pass *pass, EventKind kind)
+{
+    int64_t last_s = 0;
+    LIST_EACH (const Event, event, pass->events)
+        if (event->kind == kind)
+            last_s = MAX(last_s, event->at_s);
+    return last_s;
+}
+
+/* `known_s` dates the last change of this kind. An event since the previous look accounts for a
+ * change that this look has found, and dates it better. */
+static int64_t redate(const Pass *pass, EventKind kind, int64_t stored_s, int64_t known_s)
+{
+    int64_t event_s = head_last_event_s(pass, kind);
+    bool accounts_for_it = event_s > stored_s && event_s >= pass->in->pull->read_at_s;
+    return accounts_for_it ? event_s : MAX(event_s, known_s);
+}
+
+Ending head_ending_after(const Pass *pass, int64_t at_s)
+{
+    /* Within one second the order is unknown. A command names its commit, but not its target. */
+    if (pass->pull->retargeted_s >= at_s)
+        return ENDING_RETARGETED;
+    if (pass->pull->reopened_s > at_s)
+        return ENDING_CLOSED;
+    return head_last_event_s(pass, EVENT_FORCE_PUSHED) > at_s ? ENDING_PUSHED : ENDING_NONE;
+}
+
+void head_apply_events(Pass *pass)
+{
+    Pull *pull = pass->pull;
+    const Pull *stored = pass->in->pull;
+    pull->retargeted_s = redate(pass, EVENT_RETARGETED, stored->retargeted_s, pull->retargeted_s);
+    pull->reopened_s = redate(pass, EVENT_REOPENED, stored->reopened_s, pull->reopened_s);
+
+    Ending ending =
+        text_is_set(pull->inspector) ? head_ending_after(pass, pull->inspected_s) : ENDING_NONE;
+    if (ending != ENDING_NONE)
+        end_inspection(pass);
+    else if (pass->out->run) /* A change in the run's own second may be what started it. */
+        ending = head_ending_after(pass, pass->out->run->read_at_s + 1);
+    if (ending != ENDING_NONE)
+        advance_end_run(pass, ending);
+}
+
+int64_t head_since_s(const Pass *pass)
+{
+    const Pull *pull = pass->pull;
+    int64_t pushed_s = MAX(pull->head_seen_s, head_last_event_s(pass, EVENT_FORCE_PUSHED));
+    return MAX(pushed_s, MAX(pull->retargeted_s, pull->reopened_s));
+}
+
+bool head_consult_push_log(Pass *pass)
+{
+    const Sighting *seen = pass->seen;
+    Pull *pull = pass->pull;
+    if (!seen->head_repo_id)
+        return true; /* The log went with the fork. */
+
+    const Fact *push = pass_ask(
+        pass, (Question){ ASK_LAST_PUSH, .repo = seen->head_repo, .name = seen->head_branch });
+    /* A lagging log could show an earlier visit of this same head, before the previous one. */
+    if (push && sha_equal(&push->sha, &pull->head) && push->at_s)
+        pull->head_seen_s = MAX(push->at_s, pull->previous_head_s);
+    return push != NULL;
+}

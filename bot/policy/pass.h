@@ -1,0 +1,85 @@
+/* One decision in the making, and the steps that make it. Private to bot/policy. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "bot/policy/command.h"
+#include "bot/policy/decide.h"
+
+typedef struct {
+    Pool *pool;
+    const Snapshot *in;
+    const Sighting *seen;
+    const Config *config;
+    const RepoConfig *repo;
+    int64_t now_ms;
+    Decision *out;
+    Pull *pull; /* &out->pull */
+    const List *events;
+    const List *comments;
+    bool verdict_is_new;
+} Pass;
+
+typedef enum {
+    ANSWER_UNKNOWN,
+    ANSWER_NO,
+    ANSWER_YES,
+} Answer;
+
+/* pass.c */
+
+/* NULL unless the fact is known. Asks for an unknown one, and notes a failed one as trouble. */
+const Fact *pass_ask(Pass *pass, Question question);
+Answer pass_ask_whether(Pass *pass, Question question);
+Answer pass_is_writer(Pass *pass, Person person);
+void pass_wake_at(Pass *pass, int64_t at_ms);
+bool pass_has_label(const Pass *pass, Label label);
+bool pass_is_judged(const Pass *pass, const char *event);
+/* Spends the event, and answers a refusal. */
+void pass_judge(Pass *pass, Judgement judgement, Person actor);
+
+/* head.c: which head is on show, and since when. */
+
+bool head_read_is_stale(const Pass *pass);
+/* Records the sighting; a new head, base or state ends the inspection and the run. */
+void head_observe(Pass *pass);
+/* The same for what came and went between two looks, and shows only in the events. */
+void head_apply_events(Pass *pass);
+int64_t head_last_event_s(const Pass *pass, EventKind kind);
+/* Whether something has ended an inspection given at `at_s`. */
+Ending head_ending_after(const Pass *pass, int64_t at_s);
+/* From when on this head and base have been on show without a break. */
+int64_t head_since_s(const Pass *pass);
+/* Lets the push log date the head. False if the log could not be read. */
+bool head_consult_push_log(Pass *pass);
+
+/* gate.c */
+
+/* Sets `gate` and `distrust` from the inspection on record and from who the author is. */
+void gate_assess(Pass *pass);
+bool gate_is_open(const Pass *pass);
+void gate_inspect(Pass *pass, Person inspector, int64_t at_s);
+Ruling gate_ok_to_test(Pass *pass, const Comment *comment, const char *argument);
+
+/* inspection_label.c */
+void inspection_label_judge(Pass *pass);
+
+/* orders.c: commands in comments. */
+bool orders_were_given(Pass *pass);
+void orders_follow(Pass *pass);
+
+/* start.c: from an open gate to a run. */
+void start_run(Pass *pass);
+
+/* advance.c */
+
+/* Brings the current run up to date with the configuration and with its builds. */
+void advance_run(Pass *pass);
+/* Cancels what is left of the current run, if any, and lets go of it. */
+void advance_end_run(Pass *pass, Ending ending);
+
+/* approval.c */
+void approval_assess(Pass *pass);
+
+/* announce.c: which comments to post and edit. */
+void announce(Pass *pass);

@@ -1,0 +1,120 @@
+/* What the bot remembers about repositories and pull requests.
+ * The store keeps the values of every enum in bot/policy: add new ones at the end. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/pool.h"
+#include "base/sha.h"
+
+enum {
+    LONGEST_TITLE = 256
+};
+
+typedef struct {
+    int64_t id;
+    const char *name;      /* As configured, in lower case. */
+    const char *full_name; /* As GitHub calls it now. */
+    int64_t first_seen_s;  /* Events from before this count for nothing. */
+    int64_t cursor_s;      /* Polling has seen every change up to here. */
+    const char *digest;    /* Of the configuration that its pull requests were judged by. */
+} Repo;
+
+typedef struct {
+    int64_t repo;
+    int number;
+    const char *title;
+    const char *author;
+    bool open;
+    bool dormant; /* Open when the bot took over, and not taken up since. */
+    Sha head;
+    const char *base;
+    int64_t updated_at_s;
+    int64_t read_at_s;
+
+    /* How long this head has been on show. */
+    int64_t head_seen_s; /* The first read that showed it, or its entry in the push log. */
+    Sha previous_head;
+    int64_t previous_head_s; /* The last read that showed the previous one. */
+    int64_t retargeted_s;
+    int64_t reopened_s;
+
+    int64_t label_event;   /* The label event that waits for its second look, */
+    int64_t label_seen_ms; /* and when it had its first. */
+    int64_t commands_from_s;
+
+    const char *inspector; /* Set while an inspection covers this head and base. */
+    Sha inspected;         /* The last commit that was inspected; outlives the inspection. */
+    int64_t inspected_s;
+    bool inspection_told;
+
+    int run;            /* The run for this head and base, or 0. */
+    int runs;           /* How many there have been. */
+    Sha watched_target; /* If set, look again when the base branch's tip is another. */
+
+    int comments;       /* How many the bot has made; they are numbered from 1. */
+    const char *notice; /* Identifies the last notice given. */
+    int notice_comment; /* Its comment, while that is the bot's last word. */
+    int approval_told;  /* The run whose approval has been announced. */
+
+    int failures;       /* Passes in a row that could not read something. */
+    const char *reason; /* What it waits for, in words. */
+
+    /* Written by whoever wakes it. */
+    int64_t wake_seq;
+    int64_t hinted_ms; /* The last webhook. */
+    Sha labeled_head;  /* The head in the newest delivery of a label, */
+    int64_t labeled_s; /* and the time in it. */
+} Pull;
+
+/* A fetch and merge for the git executor; a pull request has one at most. */
+typedef struct {
+    int64_t repo;
+    int number;
+    int64_t serial; /* Tells a late outcome of a replaced task from this one's. */
+    Sha head;
+    const char *branch;
+    int64_t due_at; /* 0 once done. */
+
+    int failures;
+    const char *error;
+    int64_t finished_ms;
+    Sha target;
+    Sha merged;
+    List *conflicts;
+    List *changed;
+    bool too_many_changes;
+} GitTask;
+
+typedef enum {
+    ORDER_LABEL_INSPECTED,
+    ORDER_OK_TO_TEST,
+} OrderKind;
+
+typedef enum {
+    RULING_ACCEPTED,
+    RULING_NOT_A_WRITER,
+    RULING_NEEDLESS,      /* This head may be tested already. */
+    RULING_TOO_SOON,      /* The label came before the end of the quiet period. */
+    RULING_HEAD_IS_NEWER, /* The label came before the head, retarget or reopening. */
+    RULING_NEEDS_SHA,
+    RULING_NOT_A_FULL_SHA,
+    RULING_NOT_THE_HEAD,
+    RULING_OVERTAKEN, /* The command came before a force push, retarget or reopening. */
+    RULING_UNDATED,   /* The label is on, but no event since the takeover put it there. */
+} Ruling;
+
+/* A label event or a command, judged once. These rows are also the pull request's history. */
+typedef struct {
+    int64_t repo;
+    int number;
+    const char *event; /* "label:ID" or "comment:ID:LINE" */
+    OrderKind kind;
+    const char *argument;
+    const char *actor;
+    int64_t actor_id;
+    Sha head;
+    const char *base;
+    Ruling ruling;
+    int64_t judged_ms;
+} Judgement;

@@ -1,0 +1,35 @@
+#include "bot/policy/run.h"
+
+int run_count(const Run *run, JobState state)
+{
+    int count = 0;
+    LIST_EACH (const Job, job, run->jobs)
+        count += job->state == state;
+    return count;
+}
+
+Job *run_job(const Run *run, const char *name)
+{
+    LIST_EACH (Job, job, run->jobs)
+        if (strcmp(job->name, name) == 0)
+            return job;
+    return NULL;
+}
+
+static Job *job_copy(Pool *pool, const Job *job)
+{
+    Job *copy = POOL_COPY(pool, job);
+    copy->builds = pool_list(pool);
+    LIST_EACH (const Build, build, job->builds)
+        list_add(copy->builds, POOL_COPY(pool, build));
+    return copy;
+}
+
+Run *run_copy(Pool *pool, const Run *run)
+{
+    Run *copy = POOL_COPY(pool, run);
+    copy->jobs = pool_list(pool);
+    LIST_EACH (const Job, job, run->jobs)
+        list_add(copy->jobs, job_copy(pool, job));
+    return copy;
+}

@@ -1,0 +1,191 @@
+/* A run tests one head against one target commit. It holds jobs; each try of a job is a build. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/pool.h"
+#include "base/sha.h"
+
+typedef enum {
+    VERDICT_NONE,
+    VERDICT_PASSED,
+    VERDICT_FAILED, /* About the change. */
+    VERDICT_ERROR,  /* About the infrastructure or the configuration. */
+    VERDICT_CANCELLED,
+} Verdict;
+
+/* Why a build did not pass. `detail` holds what the comment beside each names. */
+typedef enum {
+    CAUSE_NONE,
+    CAUSE_RESULT, /* Jenkins's result */
+    CAUSE_TIMEOUT,
+    CAUSE_QUEUE_TIMEOUT,
+    CAUSE_LOST,
+    CAUSE_ABORTED,    /* who, if known */
+    CAUSE_NOT_QUEUED, /* Jenkins's answer */
+    CAUSE_NO_ACCESS,  /* Jenkins's answer */
+    CAUSE_JOB_DISABLED,
+    CAUSE_HEAD_NOT_SENT, /* the parameter to declare */
+    CAUSE_UNDECLARED,    /* the parameter */
+    CAUSE_UNSAFE_VALUE,  /* the parameter */
+    CAUSE_BAD_VALUE,     /* the parameter */
+    CAUSE_SAME_REQUEST,  /* the other job */
+    CAUSE_NO_SERVER,
+} Cause;
+
+typedef enum {
+    BUILD_WANTED,
+    BUILD_POSTING, /* The trigger may or may not have arrived. */
+    BUILD_QUEUED,
+    BUILD_RUNNING,
+    BUILD_DONE,
+} BuildState;
+
+typedef enum {
+    WISH_GO,
+    WISH_STOP,
+} Wish;
+
+typedef enum {
+    WAIT_NONE,
+    WAIT_SLOT,   /* Behind `max_builds`, at `place`. */
+    WAIT_SERVER, /* Jenkins cannot be reached, or is about to restart. */
+    WAIT_QUEUE,  /* In Jenkins's queue. */
+    WAIT_AGENT,  /* A Pipeline that has started, or a stuck item, with no agent. */
+} Wait;
+
+typedef struct {
+    int64_t repo;
+    int number;
+    int run;
+    int job;
+    int attempt; /* From 1. */
+
+    /* Written by the pull request's worker. */
+    const char *server;
+    const char *path; /* The Jenkins job's full name. */
+    Sha head;
+    int64_t queue_timeout_ms;
+    int64_t timeout_ms;
+    int64_t wanted_ms; /* Not to start before this. */
+    Wish wish;
+
+    /* Written by the server's executor. A verdict can come before BUILD_DONE: a build that is over
+     * its time has failed, however long it takes to stop. */
+    BuildState state;
+    Verdict verdict;
+    Cause cause;
+    const char *detail;
+    Wait wait;
+    int place;
+    const char *marker;
+    List *sent;     /* Pair */
+    List *defaults; /* Pair: the job's other parameters, as Jenkins will fill them in. */
+    int posts;
+    int64_t number_floor;
+    const char *session;
+    int64_t queue_id;
+    int64_t build_number;
+    int64_t jenkins_started_ms; /* With the number, identifies the build. */
+    int64_t posted_ms;
+    int64_t started_ms;
+    int64_t ended_ms;
+    int64_t duration_ms;    /* By Jenkins. */
+    int64_t agent_wait_ms;  /* The part of it spent waiting for agents. */
+    int64_t excused_ms;     /* Outages since it was posted or, once started, since then. */
+    int64_t missing_ms;     /* Since when searches have not found it. */
+    int64_t stopped_ms;     /* When Jenkins was last asked to stop it, */
+    int stops;              /* and how often. */
+    int64_t watch_until_ms; /* Until then, a double of it may turn up. */
+
+    bool changed; /* Not stored: it needs storing. */
+} Build;
+
+typedef enum {
+    JOB_WAITING,
+    JOB_QUEUED,
+    JOB_RUNNING,
+    JOB_PASSED,
+    JOB_FAILED,
+    JOB_ERROR,
+    JOB_CANCELLED,
+    JOB_DROPPED, /* No longer in the configuration. */
+} JobState;
+
+/* A job as planned for one run, so that a reload does not change it under way. */
+typedef struct {
+    int64_t repo;
+    int number;
+    int run;
+    int job; /* Its place in the run. */
+    const char *name;
+    const char *definition; /* A digest of its configuration. */
+    const char *server;
+    const char *path;
+    List *parameters;    /* Pair, which the Jenkins job must declare. */
+    List *offered;       /* Pair, sent where declared. */
+    List *unsafe;        /* Names of those whose value must not reach a shell. */
+    const char *same_as; /* An earlier job that would send the same request. */
+    int64_t queue_timeout_ms;
+    int64_t timeout_ms;
+    bool required;
+    JobState state;
+
+    List *builds; /* Build, oldest first. */
+    bool changed; /* Not stored: it needs storing. */
+} Job;
+
+/* Why a run stopped being its pull request's current one. */
+typedef enum {
+    ENDING_NONE,
+    ENDING_PUSHED,
+    ENDING_RETARGETED,
+    ENDING_CLOSED,
+} Ending;
+
+typedef struct {
+    int64_t repo;
+    int number;
+    int run; /* From 1 in each pull request. */
+    Sha head;
+    const char *base;
+    Sha target;
+    Sha merged;
+    const char *author;
+    const char *inspector; /* Unset: the author is trusted. */
+    const char *source_repo;
+    const char *source_branch;
+    const char *target_repo;
+    List *labels;
+    List *support; /* Pair: alias and SHA. */
+    List *changed;
+    bool too_many_changes;
+    int64_t read_at_s; /* Of the read that started it. */
+    int64_t created_ms;
+    int64_t ended_ms; /* When every job had settled, optional ones too. */
+    Verdict verdict;
+    Ending ending;
+    int comment; /* The STARTED comment. */
+    bool tells_inspection;
+
+    List *jobs; /* Job */
+} Run;
+
+static inline bool job_is_settled(const Job *job)
+{
+    return job->state >= JOB_PASSED;
+}
+
+static inline bool build_is_settled(const Build *build)
+{
+    return build->verdict != VERDICT_NONE || build->wish == WISH_STOP;
+}
+
+/* How many of the run's jobs are in this state. */
+int run_count(const Run *run, JobState state);
+
+/* NULL if there is none. */
+Job *run_job(const Run *run, const char *name);
+
+/* A deep copy of what a decision may change. */
+Run *run_copy(Pool *pool, const Run *run);

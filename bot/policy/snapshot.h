@@ -1,0 +1,110 @@
+/* Everything that a decision about one pull request may rest on. */
+#pragma once
+
+#include "bot/policy/pull.h"
+#include "bot/policy/run.h"
+
+/* A deleted account has id 0, and is never trusted. */
+typedef struct {
+    int64_t id;
+    const char *login;
+} Person;
+
+/* The pull request as GitHub has just shown it. */
+typedef struct {
+    const char *title;
+    bool open;
+    bool draft;
+    bool merged;
+    Person author;
+    Sha head;
+    const char *head_branch;
+    const char *head_repo;
+    int64_t head_repo_id; /* 0: the fork is gone. */
+    int64_t head_owner_id;
+    const char *base;
+    const char *base_repo;
+    List *labels;
+    int64_t updated_at_s;
+    int64_t read_at_s;
+} Sighting;
+
+typedef enum {
+    EVENT_LABELED,
+    EVENT_UNLABELED,
+    EVENT_FORCE_PUSHED,
+    EVENT_REOPENED,
+    EVENT_RETARGETED,
+} EventKind;
+
+typedef struct {
+    int64_t id;
+    EventKind kind;
+    Person actor;
+    const char *label;
+    int64_t at_s;
+} Event;
+
+typedef struct {
+    int64_t id;
+    Person author;
+    const char *body;
+    int64_t at_s;
+    bool edited;
+} Comment;
+
+typedef enum {
+    REVIEW_COMMENTED,
+    REVIEW_APPROVED,
+    REVIEW_CHANGES_REQUESTED,
+    REVIEW_DISMISSED,
+} ReviewState;
+
+typedef struct {
+    Person author;
+    ReviewState state;
+    Sha commit;
+    int64_t at_s;
+} Review;
+
+typedef enum {
+    ASK_EVENTS,     /* list: Event, oldest first */
+    ASK_COMMENTS,   /* list: Comment, oldest first, at least from `commands_from_s` */
+    ASK_REVIEWS,    /* list: Review, oldest first */
+    ASK_IS_WRITER,  /* person; yes */
+    ASK_IS_ADMIN,   /* person; yes */
+    ASK_IS_MEMBER,  /* person, name of the organisation or team; yes */
+    ASK_LAST_PUSH,  /* repo, name of the branch; sha (unset if there is no log) and at_s */
+    ASK_BRANCH_TIP, /* repo, name of the branch; sha */
+} Ask;
+
+typedef struct {
+    Ask ask;
+    Person person;
+    const char *repo;
+    const char *name;
+} Question;
+
+/* A fact is unknown until it is in the snapshot, and then known or failed. */
+typedef struct {
+    Question question;
+    const char *error;
+    bool yes;
+    Sha sha;
+    int64_t at_s;
+    List *list;
+} Fact;
+
+typedef struct {
+    /* From the store. */
+    const Repo *repo;
+    const Pull *pull; /* With no head, it has never been looked at. */
+    const Run *run;   /* `pull->run`, or NULL. */
+    const GitTask *git;
+    List *judgements;
+
+    /* From GitHub. */
+    Person bot;
+    Sighting seen;
+    List *facts;
+} Snapshot;

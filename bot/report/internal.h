@@ -1,0 +1,47 @@
+/* Shared by the files of bot/report. */
+#pragma once
+
+#include "base/text.h"
+#include "bot/report/markdown.h"
+#include "bot/report/report.h"
+
+/* statuses.c */
+List *statuses_standing(const Report *report);
+/* NULL unless the run was cut short. */
+const Status *statuses_parting(const Report *report, const Run *run);
+
+/* run_status.c: the state and description of the test status during and after a run. */
+Status run_status(const Report *report, const Run *run);
+
+/* comment.c */
+const char *comment_render(const Report *report, const Message *message);
+/* Starts the line that other tools look for. */
+void comment_flag(const Report *report, GString *comment, Context context, const char *words);
+
+/* gate_comment.c */
+void gate_comment_replies(const Report *report, GString *comment);
+void gate_comment_request(const Report *report, GString *comment);
+void gate_comment_accepted(const Report *report, GString *comment, const Run *run);
+
+/* run_comment.c */
+const char *run_comment_headline(const Report *report, const Run *run, bool is_verdict);
+void run_comment_flag(const Report *report, GString *comment, const Run *run, bool is_verdict);
+void run_comment_body(const Report *report, GString *comment, const Run *run, bool is_verdict);
+
+/* run_details.c: the parameters and repositories, folded away. */
+void run_details(const Report *report, GString *comment, const Run *run);
+
+/* words.c */
+
+/* Wraps outside text: md_code, md_cell or words_plain. */
+typedef const char *(*Quote)(Pool *pool, const char *text);
+const char *words_plain(Pool *pool, const char *text);
+/* Why a build did not pass; "" if it did. */
+const char *words_cause(Pool *pool, const Build *build, Quote quote);
+const char *words_ending(Ending ending);
+const char *words_short_sha(Pool *pool, const Sha *sha);
+
+/* links.c */
+const char *link_commit(const Report *report, const char *repo, const Sha *sha);
+/* The address of the job's last build, or of the job. "" if its server is gone. */
+const char *link_job_url(const Report *report, const Job *job);

@@ -1,0 +1,62 @@
+#include "bot/report/internal.h"
+
+/* Progress on one thing is written at most once in this many write intervals. */
+enum {
+    INTERVALS_BETWEEN_PROGRESS = 5
+};
+
+static Write *new_write(const Report *report, List *writes, WriteKind kind, const char *name)
+{
+    const Pull *pull = &report->decision->pull;
+    Write *write = POOL_NEW(report->pool, Write);
+    *write = (Write){
+        .repo = pull->repo,
+        .name = pool_printf(report->pool, "%d:%s", pull->number, name),
+        .number = pull->number,
+        .kind = kind,
+        .urgency = URGENCY_NEWS,
+    };
+    list_add(writes, write);
+    return write;
+}
+
+static List *writes_of(const Report *report)
+{
+    Pool *pool = report->pool;
+    List *writes = pool_list(pool);
+    LIST_EACH (const LabelChange, change, report->decision->label_changes)
+        new_write(report, writes, WRITE_LABEL_OFF, change->event)->subject = change->label;
+
+    LIST_EACH (const Message, message, report->decision->messages) {
+        Write *write = new_write(report, writes, WRITE_COMMENT,
+                                 pool_printf(pool, "says:%d", message->comment));
+        write->comment = message->comment;
+        write->body = comment_render(report, message);
+        if (message->parts & PART_STARTED)
+            write->urgency = URGENCY_PROGRESS;
+        if (message->parts & PART_VERDICT)
+            write->urgency = URGENCY_VERDICT;
+    }
+    return writes;
+}
+
+Outgoing report_outgoing(const Report *report)
+{
+    const Decision *decision = report->decision;
+    Outgoing outgoing = {
+        .speaks = decision->stage != STAGE_STALE_READ && decision->stage != STAGE_UNREADABLE,
+        .statuses =
+            decision->stage >= STAGE_GATED ? statuses_standing(report) : pool_list(report->pool),
+        .writes = writes_of(report),
+        .progress_gap_ms = report_progress_gap_ms(report->config),
+    };
+    const Status *parting = decision->ended ? statuses_parting(report, decision->ended) : NULL;
+    if (parting)
+        list_add(outgoing.statuses, parting);
+    return outgoing;
+}
+
+int64_t report_progress_gap_ms(const Config *config)
+{
+    return INTERVALS_BETWEEN_PROGRESS * config->github.write_interval_ms;
+}

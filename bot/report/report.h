@@ -1,0 +1,28 @@
+/* All that the bot says on GitHub, as pure functions of a decision. */
+#pragma once
+
+#include "bot/policy/decide.h"
+#include "bot/policy/outgoing.h"
+
+typedef struct {
+    Pool *pool;
+    const Config *config;
+    const RepoConfig *repo;
+    const Snapshot *snapshot;
+    const Decision *decision;
+    /* The page of a Jenkins build, or of its job if `number` is 0. */
+    const char *(*jenkins_url)(Pool *pool, const char *server_url, const char *job, int64_t number);
+} Report;
+
+/* The statuses, comments and label changes that the decision calls for. */
+Outgoing report_outgoing(const Report *report);
+
+/* The least time between two writes of mere progress to one status or comment. */
+int64_t report_progress_gap_ms(const Config *config);
+
+/* One line on what the pull request waits for, or how it ended. */
+const char *report_reason(const Report *report);
+
+/* These are plain text, for the log. */
+const char *report_judgement(Pool *pool, const Judgement *judgement);
+const char *report_build_outcome(Pool *pool, const Build *build);

@@ -1,0 +1,175 @@
+/* The three statuses. One that is pending says what it waits for, and who can act. */
+#include "bot/report/internal.h"
+
+enum {
+    LONGEST_DESCRIPTION = 140
+};
+
+static Status pending(const char *description)
+{
+    return (Status){ .state = STATE_PENDING, .description = description };
+}
+
+static Status success(const char *description)
+{
+    return (Status){ .state = STATE_SUCCESS, .description = description };
+}
+
+static const char *inspection_request(const Report *report)
+{
+    static const char *const reasons[] = {
+        [DISTRUST_AUTHOR] = "",
+        [DISTRUST_FOREIGN_FORK] = "The branch is in someone else's fork. ",
+        [DISTRUST_DELETED_FORK] = "The fork was deleted. ",
+    };
+    const char *reason = reasons[report->decision->distrust];
+    if (report->repo->inspection.require_sha)
+        return pool_printf(report->pool,
+                           "%sA maintainer must inspect this commit and comment /ok-to-test with "
+                           "its full SHA",
+                           reason);
+    return pool_printf(report->pool, "%sA maintainer must inspect this commit and add the label %s",
+                       reason, report->repo->labels[LABEL_INSPECTED]);
+}
+
+static Status pre_test_status(const Report *report)
+{
+    const Decision *decision = report->decision;
+    Pool *pool = report->pool;
+    switch (decision->gate) {
+    case GATE_INSPECTED:
+        return success(pool_printf(pool, "Inspected by %s", decision->pull.inspector));
+    case GATE_TRUSTED:
+        return success(
+            pool_printf(pool, "%s is trusted, so no inspection is needed", decision->pull.author));
+    case GATE_UNKNOWN:
+        return pending(pool_printf(pool,
+                                   "Could not check whether the author is trusted; retrying: %s",
+                                   decision->trouble));
+    case GATE_SHUT:
+        break;
+    }
+    if (decision->trouble &&
+        list_has_name(report->snapshot->seen.labels, report->repo->labels[LABEL_INSPECTED]))
+        return pending(
+            pool_printf(pool, "Could not check the label; retrying: %s", decision->trouble));
+    return pending(inspection_request(report));
+}
+
+static Status test_status(const Report *report)
+{
+    const Decision *decision = report->decision;
+    const char *base = decision->pull.base;
+    Pool *pool = report->pool;
+    switch (decision->stage) {
+    case STAGE_RUN:
+        return run_status(report, decision->run);
+    case STAGE_FETCHING:
+        return pending(pool_printf(pool, "Fetching this commit and merging it with %s", base));
+    case STAGE_FETCH_FAILED:
+        return pending(
+            pool_printf(pool, "Could not fetch the commits; retrying: %s", decision->git->error));
+    case STAGE_LOOKUP_FAILED:
+        return pending(pool_printf(pool, "Could not read a support repository; retrying: %s",
+                                   decision->trouble));
+    case STAGE_CONFLICT:
+        return (Status){ .state = STATE_FAILURE,
+                         .description = pool_printf(
+                             pool, "Conflicts with %s; the author must merge or rebase: %s", base,
+                             list_join(pool, decision->git->conflicts, ", ")) };
+    case STAGE_UNRELATED:
+        return (Status){ .state = STATE_FAILURE,
+                         .description = pool_printf(pool, "Cannot be merged with %s: %s", base,
+                                                    decision->git->error) };
+    default:
+        return pending("Waiting for a maintainer to inspect this commit");
+    }
+}
+
+static Status pre_merge_status(const Report *report)
+{
+    const Approval *approval = &report->decision->approval;
+    Pool *pool = report->pool;
+    int wanted = report->repo->merge.approvals;
+    if (!approval->known) {
+        Status status = pending("Could not read the reviews; retrying");
+        status.claim = CLAIM_FALLBACK;
+        return status;
+    }
+    if (list_size(approval->objectors))
+        return pending(pool_printf(pool, "Waiting for %s, who requested changes, to approve",
+                                   list_join(pool, approval->objectors, ", ")));
+    if (!approval->granted)
+        return pending(pool_printf(pool, "Waiting for maintainers to approve this commit: %u of %s",
+                                   list_size(approval->approvers),
+                                   md_count(pool, wanted, "approval")));
+    if (!list_size(approval->approvers))
+        return success("No approval is needed");
+    return success(pool_printf(pool, "Approved by %s", list_join(pool, approval->approvers, ", ")));
+}
+
+static const Status *finish(const Report *report, Status status, const char *context,
+                            const Sha *head)
+{
+    status.repo = report->decision->pull.repo;
+    status.number = report->decision->pull.number;
+    status.context = context;
+    status.head = *head;
+    status.description =
+        pool_take(report->pool, text_line(status.description, LONGEST_DESCRIPTION));
+    return POOL_COPY(report->pool, &status);
+}
+
+List *statuses_standing(const Report *report)
+{
+    static Status (*const makers[CONTEXT_COUNT])(const Report *) = {
+        [CONTEXT_PRE_TEST] = pre_test_status,
+        [CONTEXT_TEST] = test_status,
+        [CONTEXT_PRE_MERGE] = pre_merge_status,
+    };
+    List *statuses = pool_list(report->pool);
+    for (int context = 0; context < CONTEXT_COUNT; context++)
+        list_add(statuses, finish(report, makers[context](report), report->repo->contexts[context],
+                                  &report->decision->pull.head));
+    return statuses;
+}
+
+const Status *statuses_parting(const Report *report, const Run *run)
+{
+    if (report->snapshot->run->verdict != VERDICT_NONE)
+        return NULL;
+    Status status = {
+        .state = STATE_ERROR,
+        .description = pool_printf(report->pool, "Cancelled: %s", words_ending(run->ending)),
+        .claim = CLAIM_PARTING,
+    };
+    return finish(report, status, report->repo->contexts[CONTEXT_TEST], &run->head);
+}
+
+const char *report_reason(const Report *report)
+{
+    const Decision *decision = report->decision;
+    switch (decision->stage) {
+    case STAGE_CLOSED:
+        return report->snapshot->seen.merged ? "Merged" : "Closed";
+    case STAGE_UNCOVERED:
+        return "Its target branch is not tested";
+    case STAGE_DORMANT:
+        return "Was open before the bot took over; waiting for a push, review, command or AT: "
+               "label";
+    case STAGE_STALE_READ:
+        return decision->pull.reason;
+    case STAGE_UNREADABLE:
+        return pool_printf(report->pool, "Could not read the thread; retrying: %s",
+                           decision->trouble);
+    case STAGE_GATED:
+        return pre_test_status(report).description;
+    default:
+        break;
+    }
+    Status test = test_status(report);
+    if (test.state != STATE_SUCCESS)
+        return test.description;
+    return pool_printf(report->pool, "%s. %s", test.description,
+                       pre_merge_status(report).description);
+}

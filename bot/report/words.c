@@ -1,0 +1,82 @@
+/* Phrases that comments, statuses and the log have in common. */
+#include "bot/report/internal.h"
+
+const char *words_plain(G_GNUC_UNUSED Pool *pool, const char *text)
+{
+    return text ?: "";
+}
+
+const char *words_short_sha(Pool *pool, const Sha *sha)
+{
+    return pool_printf(pool, "%.10s", sha->hex);
+}
+
+const char *words_ending(Ending ending)
+{
+    static const char *const words[] = {
+        [ENDING_NONE] = "it was cancelled",
+        [ENDING_PUSHED] = "there was a new push",
+        [ENDING_RETARGETED] = "the target branch changed",
+        [ENDING_CLOSED] = "the pull request was closed",
+    };
+    return words[ending];
+}
+
+const char *words_cause(Pool *pool, const Build *build, Quote quote)
+{
+    const char *detail = quote(pool, build->detail);
+    switch (build->cause) {
+    case CAUSE_NONE:
+        break;
+    case CAUSE_RESULT:
+        return pool_printf(pool, "Jenkins reports %s", detail);
+    case CAUSE_TIMEOUT:
+        return pool_printf(pool, "it ran past its timeout of %s and was stopped",
+                           md_duration(pool, build->timeout_ms));
+    case CAUSE_QUEUE_TIMEOUT:
+        return pool_printf(pool, "it never got an agent within its queue_timeout of %s",
+                           md_duration(pool, build->queue_timeout_ms));
+    case CAUSE_LOST:
+        return "Jenkins lost the build, or discarded it before its result was read";
+    case CAUSE_ABORTED:
+        return text_is_set(build->detail)
+                   ? pool_printf(pool, "it was aborted in Jenkins by %s", detail)
+                   : "someone cancelled it in Jenkins's queue";
+    case CAUSE_NOT_QUEUED:
+        return pool_printf(pool, "Jenkins did not queue it: %s", detail);
+    case CAUSE_NO_ACCESS:
+        return pool_printf(pool, "the Jenkins job is missing, or closed to the bot: %s", detail);
+    case CAUSE_JOB_DISABLED:
+        return "the Jenkins job is disabled";
+    case CAUSE_HEAD_NOT_SENT:
+        return pool_printf(pool,
+                           "the Jenkins job would drop the commit's SHA; an admin must declare %s",
+                           text_is_set(build->detail) ? detail : "a parameter that carries it");
+    case CAUSE_UNDECLARED:
+        return pool_printf(pool, "the Jenkins job does not declare the parameter %s", detail);
+    case CAUSE_UNSAFE_VALUE:
+        return pool_printf(pool,
+                           "the value of %s is unsafe in a shell; use a branch name of letters, "
+                           "digits, dots, dashes and slashes",
+                           detail);
+    case CAUSE_BAD_VALUE:
+        return pool_printf(pool, "the Jenkins job does not allow the configured value of %s",
+                           detail);
+    case CAUSE_SAME_REQUEST:
+        return pool_printf(pool, "it would send Jenkins the same request as %s", detail);
+    case CAUSE_NO_SERVER:
+        return "its Jenkins server is no longer configured";
+    }
+    return "";
+}
+
+const char *report_build_outcome(Pool *pool, const Build *build)
+{
+    static const char *const words[] = {
+        [VERDICT_NONE] = "under way",      [VERDICT_PASSED] = "passed",
+        [VERDICT_FAILED] = "failed",       [VERDICT_ERROR] = "error",
+        [VERDICT_CANCELLED] = "cancelled",
+    };
+    const char *cause = words_cause(pool, build, words_plain);
+    return pool_printf(pool, "%s%s%s", words[build->verdict], *cause ? ": " : "", cause);
+}

@@ -1,0 +1,92 @@
+/* Builds, as their server's executor sees them. */
+#include "base/error.h"
+#include "bot/store/internal.h"
+
+#define OF_JOB OF_PULL " AND run = ?3 AND job = ?4"
+#define OF_BUILD OF_JOB " AND attempt = ?5"
+#define JOB_KEY(build) V((build)->repo), V((build)->number), V((build)->run), V((build)->job)
+#define BUILD_KEY(build) JOB_KEY(build), V((build)->attempt)
+
+List *store_builds_live(Store *store, Pool *pool, const char *server, GError **error)
+{
+    db_begin(store->db, DB_READ);
+    List *builds = rows_select(store->db, pool, &builds_table,
+                               "WHERE server = ?1 AND " BUILD_IS_LIVE, VALUES(V(server)));
+    return store_end(store, 0, error) ? builds : NULL;
+}
+
+typedef struct {
+    Pool *pool;
+    List *names;
+} Names;
+
+static void add_name(const Value *row, void *context)
+{
+    Names *names = context;
+    list_add(names->names, pool_strdup(names->pool, row[0].text));
+}
+
+List *store_builds_servers(Store *store, Pool *pool, GError **error)
+{
+    Names names = { pool, pool_list(pool) };
+    db_begin(store->db, DB_READ);
+    db_query(store->db, "SELECT DISTINCT server FROM builds WHERE " BUILD_IS_LIVE, NO_VALUES,
+             add_name, &names);
+    return store_end(store, 0, error) ? names.names : NULL;
+}
+
+const Job *store_build_job(Store *store, Pool *pool, const Build *build, GError **error)
+{
+    db_begin(store->db, DB_READ);
+    const Job *job = rows_find(store->db, pool, &jobs_table, OF_JOB, VALUES(JOB_KEY(build)));
+    if (!store_end(store, 0, error))
+        return NULL;
+    if (!job)
+        error_set(error, ERROR_LOCAL, "the database has a build with no job");
+    return job;
+}
+
+static bool is_news(Db *db, const Build *build)
+{
+    return db_number(db,
+                     "SELECT count(*) FROM builds " OF_BUILD
+                     " AND (state <> ?6 OR verdict <> ?7 OR wait <> ?8 OR place <> ?9)",
+                     VALUES(BUILD_KEY(build), V(build->state), V(build->verdict), V(build->wait),
+                            V(build->place))) > 0;
+}
+
+bool store_builds_save(Store *store, const List *builds, GError **error)
+{
+    g_autoptr(GPtrArray) changed = g_ptr_array_new();
+    LIST_EACH (const Build, build, builds)
+        if (build->changed)
+            list_add(changed, build);
+    if (!changed->len)
+        return true;
+
+    Db *db = store->db;
+    unsigned topics = 0;
+    db_begin(db, DB_WRITE);
+    LIST_EACH (const Build, build, changed) {
+        if (build->wish != WISH_STOP && is_news(db, build)) {
+            pulls_wake(db, build->repo, build->number);
+            topics = RING(TOPIC_PULLS);
+        }
+        rows_update(db, &builds_table, build, OWNER_EXECUTOR);
+    }
+    if (!store_end(store, topics, error))
+        return false;
+    LIST_EACH (Build, build, changed)
+        build->changed = false;
+    return true;
+}
+
+bool store_build_intend(Store *store, Build *build, GError **error)
+{
+    Db *db = store->db;
+    db_begin(db, DB_WRITE);
+    build->wish = db_number(db, "SELECT wish FROM builds " OF_BUILD, VALUES(BUILD_KEY(build)));
+    if (build->wish == WISH_GO)
+        rows_update(db, &builds_table, build, OWNER_EXECUTOR);
+    return store_end(store, 0, error);
+}

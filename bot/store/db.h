@@ -1,0 +1,63 @@
+/* The database connection. Private to bot/store.
+ *
+ * All work happens between db_begin and db_end, one thread at a time. The first error in a
+ * transaction sticks: later calls do nothing, and db_end rolls back and reports it. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/pool.h"
+
+typedef struct Db Db;
+
+typedef struct {
+    const char *text; /* NULL: it is a number. */
+    int64_t number;
+} Value;
+
+typedef struct {
+    const Value *values;
+    size_t count;
+} Values;
+
+static inline Value value_of_text(const char *text)
+{
+    return (Value){ text ? text : "", 0 };
+}
+
+static inline Value value_of_number(int64_t number)
+{
+    return (Value){ NULL, number };
+}
+
+/* Arguments for ?1, ?2 and so on: VALUES(V(repo), V(name)). There is no NULL in the database. */
+#define V(x)                                                                                       \
+    _Generic((x), char *: value_of_text, const char *: value_of_text, default: value_of_number)(x)
+#define VALUES(...)                                                                                \
+    ((Values){ (const Value[]){ __VA_ARGS__ },                                                     \
+               sizeof((const Value[]){ __VA_ARGS__ }) / sizeof(Value) })
+#define NO_VALUES ((Values){ NULL, 0 })
+
+Db *db_open(const char *path, GError **error);
+void db_close(Db *db);
+
+typedef enum {
+    DB_READ,
+    DB_WRITE,
+} DbAccess;
+
+void db_begin(Db *db, DbAccess access);
+bool db_end(Db *db, GError **error);
+
+/* Runs several statements, with no arguments. */
+void db_script(Db *db, const char *sql);
+
+/* Returns how many rows it changed. */
+int db_run(Db *db, const char *sql, Values arguments);
+
+/* Calls `on_row` with each row's values, which last until it returns. */
+void db_query(Db *db, const char *sql, Values arguments,
+              void (*on_row)(const Value *row, void *context), void *context);
+
+/* The first column of the last row, or 0. */
+int64_t db_number(Db *db, const char *sql, Values arguments);

@@ -1,0 +1,35 @@
+/* Shared by the files of bot/store. */
+#pragma once
+
+#include "base/clock.h"
+#include "bot/store/rows.h"
+#include "bot/store/store.h"
+
+/* Builds that their executor still has to look after. The index `builds_live` has this very
+ * condition, and 4 is BUILD_DONE. */
+#define BUILD_IS_LIVE "(state <> 4 OR watch_until_ms > 0)"
+G_STATIC_ASSERT(BUILD_DONE == 4);
+
+#define OF_PULL "WHERE repo = ?1 AND number = ?2"
+
+struct Store {
+    Db *db;
+    int lock_fd;
+    Bell bells[TOPIC_COUNT];
+};
+
+bool schema_migrate(Db *db, GError **error);
+
+/* Ends the transaction and, if it was committed, rings each topic whose bit is set. */
+bool store_end(Store *store, unsigned topics, GError **error);
+#define RING(topic) (1u << (topic))
+
+/* These work inside a transaction. */
+void pulls_wake(Db *db, int64_t repo, int number);
+/* Has no effect if it has been woken since `pull` was loaded. */
+void pulls_set_due(Db *db, const Pull *pull, int64_t due_at_ms);
+Run *runs_load(Db *db, Pool *pool, int64_t repo, int number, int run);
+/* Returns whether any build changed. */
+bool runs_save(Db *db, const Run *run);
+/* Returns whether there is anything new to write. */
+bool outbox_save(Db *db, const Pull *pull, const Outgoing *outgoing);

@@ -1,0 +1,158 @@
+/* What GitHub should show, and whether it does yet. A row holds only the newest wanted state. */
+#include "base/text.h"
+#include "bot/store/internal.h"
+
+#define OF_WRITE "WHERE repo = ?1 AND name = ?2"
+
+typedef struct {
+    Db *db;
+    Pool *pool;
+    int64_t now_ms;
+    int64_t progress_gap_ms;
+    bool has_news;
+} Saving;
+
+static void want(Saving *saving, Write write)
+{
+    const Write *old = rows_find(saving->db, saving->pool, &outbox_table, OF_WRITE,
+                                 VALUES(V(write.repo), V(write.name)));
+    if (old && old->state == write.state && text_equal(old->body, write.body) &&
+        text_equal(old->url, write.url))
+        return;
+
+    if (old && write.kind == WRITE_STATUS && old->state == write.state)
+        write.urgency = URGENCY_PROGRESS;
+    else if (old && write.kind == WRITE_STATUS && old->state == STATE_SUCCESS)
+        write.urgency = URGENCY_VERDICT; /* A green that no longer holds. */
+    else if (!old)
+        write.urgency = MIN(write.urgency, URGENCY_NEWS);
+    bool overtakes = old && old->due_at;
+    if (overtakes)
+        write.urgency = MIN(write.urgency, old->urgency);
+
+    write.wanted_seq = old ? old->wanted_seq + 1 : 1;
+    write.wanted_ms = overtakes ? old->wanted_ms : saving->now_ms;
+    write.due_at = saving->now_ms;
+    if (old && write.urgency == URGENCY_PROGRESS)
+        write.due_at = MAX(write.due_at, old->sent_ms + saving->progress_gap_ms);
+    if (overtakes && old->failures)
+        write.due_at = old->due_at;
+    rows_put(saving->db, &outbox_table, &write, OWNER_WORKER);
+    saving->has_news = true;
+}
+
+/* Works out what a commit should show in one context, now that `changed` has come or gone. */
+static void settle_status(Saving *saving, const Status *changed)
+{
+    List *standing = rows_select(
+        saving->db, saving->pool, &statuses_table, "WHERE repo = ?1 AND head = ?2 AND context = ?3",
+        VALUES(V(changed->repo), V(changed->head.hex), V(changed->context)));
+    const Status *status = status_least_favourable(saving->pool, standing);
+    if (!status && changed->claim == CLAIM_PARTING)
+        status = changed;
+    if (!status)
+        return;
+    want(saving,
+         (Write){
+             .repo = status->repo,
+             .name = pool_printf(saving->pool, "status:%s:%s", status->head.hex, status->context),
+             .number = status->number,
+             .kind = WRITE_STATUS,
+             .subject = status->context,
+             .head = status->head,
+             .state = status->state,
+             .body = status->description,
+             .url = status->url,
+             .urgency = status->state == STATE_PENDING ? URGENCY_NEWS : URGENCY_VERDICT,
+         });
+}
+
+static const Status *find_status(const List *statuses, const Status *like)
+{
+    LIST_EACH (const Status, status, statuses)
+        if (status->claim != CLAIM_PARTING && sha_equal(&status->head, &like->head) &&
+            text_equal(status->context, like->context))
+            return status;
+    return NULL;
+}
+
+static bool says_the_same(const Status *a, const Status *b)
+{
+    return a->state == b->state && text_equal(a->description, b->description) &&
+           text_equal(a->url, b->url);
+}
+
+static void save_statuses(Saving *saving, const Pull *pull, const Outgoing *outgoing)
+{
+    Db *db = saving->db;
+    List *stored = rows_select(db, saving->pool, &statuses_table, OF_PULL,
+                               VALUES(V(pull->repo), V(pull->number)));
+    List *changed = pool_list(saving->pool);
+
+    LIST_EACH (const Status, old, stored) {
+        bool stands = outgoing->speaks ? find_status(outgoing->statuses, old) != NULL
+                                       : sha_equal(&old->head, &pull->head);
+        if (stands)
+            continue;
+        db_run(db, "DELETE FROM statuses " OF_PULL " AND context = ?3",
+               VALUES(V(old->repo), V(old->number), V(old->context)));
+        list_add(changed, old);
+    }
+    LIST_EACH (const Status, status, outgoing->statuses) {
+        const Status *old = status->claim == CLAIM_PARTING ? NULL : find_status(stored, status);
+        if (old && (status->claim == CLAIM_FALLBACK || says_the_same(old, status)))
+            continue;
+        if (status->claim != CLAIM_PARTING)
+            rows_put(db, &statuses_table, status, OWNER_WORKER);
+        list_add(changed, status);
+    }
+    LIST_EACH (const Status, status, changed)
+        settle_status(saving, status);
+}
+
+bool outbox_save(Db *db, const Pull *pull, const Outgoing *outgoing)
+{
+    g_autoptr(Pool) pool = pool_new();
+    Saving saving = { db, pool, clock_now_ms(), outgoing->progress_gap_ms };
+    save_statuses(&saving, pull, outgoing);
+    LIST_EACH (const Write, write, outgoing->writes)
+        want(&saving, *write);
+    return saving.has_news;
+}
+
+bool store_outbox_next(Store *store, Pool *pool, Urgency least_urgent, int64_t now_ms,
+                       Write **write, int64_t *next_ms, GError **error)
+{
+    Db *db = store->db;
+    db_begin(db, DB_READ);
+    /* A comment waits for those before it in its thread. */
+    *write = rows_find(db, pool, &outbox_table,
+                       "WHERE due_at > 0 AND due_at <= ?1 AND urgency <= ?2 AND NOT EXISTS ("
+                       " SELECT 1 FROM outbox AS earlier WHERE earlier.repo = outbox.repo"
+                       " AND earlier.number = outbox.number AND earlier.comment > 0"
+                       " AND earlier.comment < outbox.comment AND earlier.remote_id = 0"
+                       " AND earlier.due_at > 0)"
+                       " ORDER BY urgency, wanted_ms, kind LIMIT 1",
+                       VALUES(V(now_ms), V(least_urgent)));
+    *next_ms = *write ? now_ms
+                      : db_number(db,
+                                  "SELECT coalesce(min(due_at), 0) FROM outbox"
+                                  " WHERE due_at > 0 AND due_at > ?1",
+                                  VALUES(V(now_ms)));
+    return store_end(store, 0, error);
+}
+
+bool store_outbox_save(Store *store, const Write *write, int64_t progress_gap_ms, GError **error)
+{
+    Db *db = store->db;
+    db_begin(db, DB_WRITE);
+    rows_update(db, &outbox_table, write, OWNER_EXECUTOR);
+    bool is_newest =
+        db_run(db, "UPDATE outbox SET due_at = ?3 " OF_WRITE " AND wanted_seq = ?4",
+               VALUES(V(write->repo), V(write->name), V(write->due_at), V(write->wanted_seq)));
+    if (!is_newest && !write->due_at)
+        db_run(db, "UPDATE outbox SET due_at = ?3 " OF_WRITE " AND urgency = ?4",
+               VALUES(V(write->repo), V(write->name), V(write->sent_ms + progress_gap_ms),
+                      V(URGENCY_PROGRESS)));
+    return store_end(store, 0, error);
+}

@@ -1,0 +1,58 @@
+/* Loading a snapshot, and committing a decision. */
+#include "base/error.h"
+#include "bot/store/internal.h"
+
+List *store_pulls_open(Store *store, Pool *pool, int64_t repo, GError **error)
+{
+    db_begin(store->db, DB_READ);
+    List *pulls =
+        rows_select(store->db, pool, &pulls_table, "WHERE repo = ?1 AND open = 1", VALUES(V(repo)));
+    return store_end(store, 0, error) ? pulls : NULL;
+}
+
+bool store_load(Store *store, Pool *pool, int64_t repo, int number, Snapshot *snapshot,
+                GError **error)
+{
+    Db *db = store->db;
+    Values key = VALUES(V(repo), V(number));
+    db_begin(db, DB_READ);
+    snapshot->repo = rows_find(db, pool, &repos_table, "WHERE id = ?1", VALUES(V(repo)));
+    snapshot->pull = rows_find(db, pool, &pulls_table, OF_PULL, key);
+    snapshot->git = rows_find(db, pool, &git_tasks_table, OF_PULL, key);
+    snapshot->judgements =
+        rows_select(db, pool, &judgements_table, OF_PULL " ORDER BY judged_ms, event", key);
+    if (snapshot->pull && snapshot->pull->run)
+        snapshot->run = runs_load(db, pool, repo, number, snapshot->pull->run);
+    if (!store_end(store, 0, error))
+        return false;
+    if (!snapshot->repo || !snapshot->pull)
+        return error_set(error, ERROR_NOT_FOUND, "the bot has no record of it");
+    return true;
+}
+
+bool store_commit(Store *store, const Decision *decision, const Outgoing *outgoing, GError **error)
+{
+    Db *db = store->db;
+    const Pull *pull = &decision->pull;
+    unsigned topics = 0;
+
+    db_begin(db, DB_WRITE);
+    rows_update(db, &pulls_table, pull, OWNER_WORKER);
+    pulls_set_due(db, pull, decision->due_at_ms);
+    LIST_EACH (const Judgement, judgement, decision->judgements)
+        rows_put(db, &judgements_table, judgement, OWNER_NOBODY);
+
+    if (!decision->git || decision->git_is_new)
+        db_run(db, "DELETE FROM git_tasks " OF_PULL, VALUES(V(pull->repo), V(pull->number)));
+    if (decision->git && decision->git_is_new) {
+        rows_put(db, &git_tasks_table, decision->git, OWNER_NOBODY);
+        topics |= RING(TOPIC_GIT);
+    }
+    if (decision->ended && runs_save(db, decision->ended))
+        topics |= RING(TOPIC_BUILDS);
+    if (decision->run && runs_save(db, decision->run))
+        topics |= RING(TOPIC_BUILDS);
+    if (outbox_save(db, pull, outgoing))
+        topics |= RING(TOPIC_OUTBOX);
+    return store_end(store, topics, error);
+}

@@ -1,0 +1,41 @@
+#include "base/error.h"
+#include "bot/store/internal.h"
+
+List *store_repos(Store *store, Pool *pool, GError **error)
+{
+    db_begin(store->db, DB_READ);
+    List *repos = rows_select(store->db, pool, &repos_table, "ORDER BY name", NO_VALUES);
+    return store_end(store, 0, error) ? repos : NULL;
+}
+
+bool store_repo_save(Store *store, const Repo *repo, const List *dormant, bool rejudge,
+                     GError **error)
+{
+    Db *db = store->db;
+    db_begin(db, DB_WRITE);
+    db_run(db, "UPDATE repos SET name = '' WHERE name = ?1 AND id <> ?2",
+           VALUES(V(repo->name), V(repo->id)));
+    rows_put(db, &repos_table, repo, OWNER_WORKER);
+    LIST_EACH (const Pull, pull, dormant)
+        rows_put(db, &pulls_table, pull, OWNER_NOBODY);
+    /* There may be thousands, and no one is waiting for them: they go behind any other work. */
+    if (rejudge)
+        db_run(db,
+               "UPDATE pulls SET wake_seq = wake_seq + 1,"
+               " unhurried = CASE WHEN due_at = 0 THEN 1 ELSE unhurried END,"
+               " due_at = CASE WHEN due_at = 0 OR due_at > ?2 THEN ?2 ELSE due_at END"
+               " WHERE repo = ?1 AND (open = 1 OR head = '')",
+               VALUES(V(repo->id), V(clock_now_ms())));
+    return store_end(store, rejudge ? RING(TOPIC_PULLS) : 0, error);
+}
+
+const Repo *store_repo(Store *store, Pool *pool, int64_t id, GError **error)
+{
+    db_begin(store->db, DB_READ);
+    const Repo *repo = rows_find(store->db, pool, &repos_table, "WHERE id = ?1", VALUES(V(id)));
+    if (!store_end(store, 0, error))
+        return NULL;
+    if (!repo)
+        error_set(error, ERROR_LOCAL, "the database has work for a repository that it lacks");
+    return repo;
+}

@@ -1,0 +1,55 @@
+/* Moves structs in and out of tables whose columns are named after their fields. Private to
+ * bot/store. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/sha.h"
+#include "bot/store/db.h"
+
+typedef enum {
+    COLUMN_INT,
+    COLUMN_INT64,
+    COLUMN_BOOL,
+    COLUMN_TEXT,
+    COLUMN_SHA,
+    COLUMN_STRINGS, /* A List of strings, as a JSON array. */
+    COLUMN_PAIRS,   /* A List of Pair, as a JSON object. */
+} ColumnType;
+
+/* Two threads can share a row because each updates only its own columns. */
+typedef enum {
+    OWNER_KEY,
+    OWNER_NOBODY, /* Written once, with the row. */
+    OWNER_WORKER,
+    OWNER_EXECUTOR,
+} Owner;
+
+typedef struct {
+    const char *name;
+    ColumnType type;
+    size_t offset;
+    Owner owner;
+} Column;
+
+typedef struct {
+    const char *name;
+    size_t row_size;
+    const Column *columns;
+    size_t count;
+} Table;
+
+/* The rows that `clauses` ("WHERE ... ORDER BY ...") selects. Empty after an error. */
+List *rows_select(Db *db, Pool *pool, const Table *table, const char *clauses, Values arguments);
+
+/* The first of them, or NULL. */
+void *rows_find(Db *db, Pool *pool, const Table *table, const char *clauses, Values arguments);
+
+/* Inserts the row or, if it exists, updates the owner's columns. */
+void rows_put(Db *db, const Table *table, const void *row, Owner owner);
+
+/* Updates the owner's columns, if the row exists. */
+void rows_update(Db *db, const Table *table, const void *row, Owner owner);
+
+extern const Table repos_table, pulls_table, judgements_table, git_tasks_table, runs_table,
+    jobs_table, builds_table, statuses_table, outbox_table;

@@ -1,0 +1,90 @@
+/* The schema, as numbered migrations. A released migration never changes: add another. */
+#include "base/error.h"
+#include "bot/store/internal.h"
+
+/* clang-format off */
+#define NUMBER " BIGINT NOT NULL DEFAULT 0,"
+#define TEXT " TEXT NOT NULL DEFAULT '',"
+
+static const char *const migrations[] = {
+    "CREATE TABLE repos (id" NUMBER "name" TEXT "full_name" TEXT "first_seen_s" NUMBER
+    "cursor_s" NUMBER "digest" TEXT "PRIMARY KEY (id));"
+
+    "CREATE TABLE pulls (repo" NUMBER "number" NUMBER "title" TEXT "author" TEXT "open" NUMBER
+    "dormant" NUMBER "head" TEXT "base" TEXT "updated_at" NUMBER "read_at_s" NUMBER
+    "head_seen_s" NUMBER "previous_head" TEXT "previous_head_s" NUMBER "retargeted_s" NUMBER
+    "reopened_s" NUMBER "label_event" NUMBER "label_seen_ms" NUMBER "commands_from_s" NUMBER
+    "inspector" TEXT "inspected" TEXT "inspected_s" NUMBER "inspection_told" NUMBER "run" NUMBER
+    "runs" NUMBER "watched_target" TEXT "comments" NUMBER "notice" TEXT "notice_comment" NUMBER
+    "approval_told" NUMBER "failures" NUMBER "reason" TEXT "wake_seq" NUMBER "hinted_ms" NUMBER
+    "labeled_head" TEXT "labeled_s" NUMBER "due_at" NUMBER "unhurried" NUMBER
+    "PRIMARY KEY (repo, number));"
+    "CREATE INDEX pulls_due ON pulls (unhurried, due_at) WHERE due_at > 0;"
+    "CREATE INDEX pulls_open ON pulls (repo) WHERE open = 1;"
+
+    "CREATE TABLE judgements (repo" NUMBER "number" NUMBER "event" TEXT "kind" NUMBER
+    "argument" TEXT "actor" TEXT "actor_id" NUMBER "head" TEXT "base" TEXT "ruling" NUMBER
+    "judged_ms" NUMBER "PRIMARY KEY (repo, number, event));"
+
+    "CREATE TABLE git_tasks (repo" NUMBER "number" NUMBER "serial" NUMBER "head" TEXT
+    "branch" TEXT "due_at" NUMBER "failures" NUMBER "error" TEXT "finished_ms" NUMBER
+    "target" TEXT "merged" TEXT "conflicts" TEXT "changed" TEXT "too_many_changes" NUMBER
+    "PRIMARY KEY (repo, number));"
+    "CREATE INDEX git_tasks_due ON git_tasks (due_at) WHERE due_at > 0;"
+
+    "CREATE TABLE runs (repo" NUMBER "number" NUMBER "run" NUMBER "head" TEXT "base" TEXT
+    "target" TEXT "merged" TEXT "author" TEXT "inspector" TEXT "source_repo" TEXT
+    "source_branch" TEXT "target_repo" TEXT "labels" TEXT "support" TEXT "changed" TEXT
+    "too_many_changes" NUMBER "read_at_s" NUMBER "created_ms" NUMBER "ended_ms" NUMBER
+    "verdict" NUMBER "ending" NUMBER "comment" NUMBER "tells_inspection" NUMBER
+    "PRIMARY KEY (repo, number, run));"
+
+    "CREATE TABLE jobs (repo" NUMBER "number" NUMBER "run" NUMBER "job" NUMBER "name" TEXT
+    "definition" TEXT "server" TEXT "path" TEXT "parameters" TEXT "offered" TEXT "unsafe" TEXT
+    "same_as" TEXT "queue_timeout_ms" NUMBER "timeout_ms" NUMBER "required" NUMBER "state" NUMBER
+    "PRIMARY KEY (repo, number, run, job));"
+
+    "CREATE TABLE builds (repo" NUMBER "number" NUMBER "run" NUMBER "job" NUMBER "attempt" NUMBER
+    "server" TEXT "path" TEXT "head" TEXT "queue_timeout_ms" NUMBER "timeout_ms" NUMBER
+    "wanted_ms" NUMBER "wish" NUMBER "state" NUMBER "verdict" NUMBER "cause" NUMBER "detail" TEXT
+    "wait" NUMBER "place" NUMBER "marker" TEXT "sent" TEXT "defaults" TEXT "posts" NUMBER
+    "number_floor" NUMBER "session" TEXT "queue_id" NUMBER "build_number" NUMBER
+    "jenkins_started_ms" NUMBER "posted_ms" NUMBER "started_ms" NUMBER "ended_ms" NUMBER
+    "duration_ms" NUMBER "agent_wait_ms" NUMBER "excused_ms" NUMBER "missing_ms" NUMBER
+    "stopped_ms" NUMBER "stops" NUMBER "watch_until_ms" NUMBER
+    "PRIMARY KEY (repo, number, run, job, attempt));"
+    "CREATE INDEX builds_live ON builds (server) WHERE " BUILD_IS_LIVE ";"
+
+    "CREATE TABLE statuses (repo" NUMBER "number" NUMBER "context" TEXT "head" TEXT "state" NUMBER
+    "description" TEXT "url" TEXT "PRIMARY KEY (repo, number, context));"
+    "CREATE INDEX statuses_head ON statuses (repo, head, context);"
+
+    "CREATE TABLE outbox (repo" NUMBER "name" TEXT "number" NUMBER "kind" NUMBER "comment" NUMBER
+    "subject" TEXT "head" TEXT "state" NUMBER "body" TEXT "url" TEXT "urgency" NUMBER
+    "wanted_seq" NUMBER "wanted_ms" NUMBER "due_at" NUMBER "marker" TEXT "unclear" NUMBER
+    "remote_id" NUMBER "sent_digest" TEXT "sent_ms" NUMBER "failures" NUMBER
+    "PRIMARY KEY (repo, name));"
+    "CREATE INDEX outbox_due ON outbox (urgency, wanted_ms) WHERE due_at > 0;"
+    "CREATE INDEX outbox_pull ON outbox (repo, number);",
+};
+/* clang-format on */
+
+bool schema_migrate(Db *db, GError **error)
+{
+    const int64_t newest = G_N_ELEMENTS(migrations);
+    db_begin(db, DB_WRITE);
+    db_script(db, "CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)");
+    int64_t version = db_number(db, "SELECT coalesce(max(version), 0) FROM migrations", NO_VALUES);
+    for (int64_t next = version + 1; next <= newest; next++) {
+        db_script(db, migrations[next - 1]);
+        db_run(db, "INSERT INTO migrations (version) VALUES (?1)", VALUES(V(next)));
+    }
+    if (!db_end(db, error))
+        return false;
+    if (version > newest)
+        return error_set(error, ERROR_LOCAL,
+                         "the database has format %d, from a newer autotester; this one reads up "
+                         "to format %d. Upgrade, or restore a backup",
+                         (int)version, (int)newest);
+    return true;
+}

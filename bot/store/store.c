@@ -1,0 +1,73 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "bot/store/internal.h"
+
+/* The kernel lets go of the lock when the process ends, however it ends. */
+static int lock_directory(const char *state_dir, GError **error)
+{
+    g_autofree char *path = g_build_filename(state_dir, "lock", NULL);
+    int fd = g_mkdir_with_parents(state_dir, 0700) == 0
+                 ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)
+                 : -1;
+    if (fd < 0) {
+        error_set(error, ERROR_LOCAL, "cannot write to state_dir %s: %s", state_dir,
+                  g_strerror(errno));
+        return -1;
+    }
+    if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+        return fd;
+    if (errno == EWOULDBLOCK)
+        error_set(error, ERROR_LOCAL, "another autotester is already serving from state_dir %s",
+                  state_dir);
+    else
+        error_set(error, ERROR_LOCAL, "cannot lock state_dir %s: %s", state_dir, g_strerror(errno));
+    close(fd);
+    return -1;
+}
+
+Store *store_open(const char *state_dir, GError **error)
+{
+    int lock_fd = lock_directory(state_dir, error);
+    if (lock_fd < 0)
+        return NULL;
+
+    g_autoptr(Store) store = g_new0(Store, 1);
+    store->lock_fd = lock_fd;
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        bell_init(&store->bells[topic]);
+
+    g_autofree char *path = g_build_filename(state_dir, "autotester.db", NULL);
+    store->db = db_open(path, error);
+    if (!store->db || !schema_migrate(store->db, error))
+        return NULL;
+    return g_steal_pointer(&store);
+}
+
+void store_close(Store *store)
+{
+    if (store->db)
+        db_close(store->db);
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        bell_clear(&store->bells[topic]);
+    close(store->lock_fd);
+    g_free(store);
+}
+
+Bell *store_bell(Store *store, Topic topic)
+{
+    return &store->bells[topic];
+}
+
+bool store_end(Store *store, unsigned topics, GError **error)
+{
+    if (!db_end(store->db, error))
+        return false;
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        if (topics & RING(topic))
+            bell_ring(&store->bells[topic]);
+    return true;
+}

@@ -1,0 +1,99 @@
+/* Everything the bot remembers. Each call is one transaction, safe from any thread, and returns
+ * false or NULL with ERROR_LOCAL if it could not be made. */
+#pragma once
+
+#include "base/bell.h"
+#include "bot/policy/decide.h"
+#include "bot/policy/outgoing.h"
+
+typedef struct Store Store;
+
+/* Makes the directory if need be, and locks it against a second process. */
+Store *store_open(const char *state_dir, GError **error);
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+typedef enum {
+    TOPIC_PULLS,
+    TOPIC_GIT,
+    TOPIC_BUILDS,
+    TOPIC_OUTBOX,
+    TOPIC_COUNT,
+} Topic;
+
+/* Rings after each commit that makes work of this kind. */
+Bell *store_bell(Store *store, Topic topic);
+
+/* Repositories. */
+
+List *store_repos(Store *store, Pool *pool, GError **error);
+const Repo *store_repo(Store *store, Pool *pool, int64_t id, GError **error);
+
+/* Saves the repository, which from now on is the only one with its name. `dormant` (Pull) are those
+ * that were open at the takeover. With `rejudge`, every open pull request gets another look. */
+bool store_repo_save(Store *store, const Repo *repo, const List *dormant, bool rejudge,
+                     GError **error);
+
+/* Pull requests. */
+
+typedef struct {
+    int64_t repo;
+    int number; /* 0: those that watch `branch`. */
+    const char *branch;
+    bool hinted; /* By a webhook, which can be ahead of the API. */
+    Sha labeled_head;
+    int64_t labeled_s;
+} Wake;
+
+/* Asks for a look at each Wake. One for a repository that we do not know is dropped. */
+bool store_wake(Store *store, const List *wakes, GError **error);
+
+List *store_pulls_open(Store *store, Pool *pool, int64_t repo, GError **error);
+
+/* Pull: the first `limit` that are due, the hurried ones first. Sets when the next one will be. */
+List *store_pulls_due(Store *store, Pool *pool, int limit, int64_t now_ms, int64_t *next_ms,
+                      GError **error);
+
+/* Fills in the stored part of a snapshot. */
+bool store_load(Store *store, Pool *pool, int64_t repo, int number, Snapshot *snapshot,
+                GError **error);
+
+/* Stores a decision with what it reports. A wake since the snapshot was loaded survives it. */
+bool store_commit(Store *store, const Decision *decision, const Outgoing *outgoing, GError **error);
+
+/* After a pass that could not decide: counts a failure, and looks again at `due_at_ms` (0: no). */
+bool store_postpone(Store *store, const Pull *pull, int64_t due_at_ms, GError **error);
+
+/* Git tasks. */
+
+/* GitTask: all that are not done, the earliest first. */
+List *store_git_tasks(Store *store, Pool *pool, GError **error);
+
+/* Saves the outcome and wakes the pull request, unless the task has been replaced. */
+bool store_git_finish(Store *store, const GitTask *task, GError **error);
+
+/* Builds. */
+
+/* Build: those on a server that are unfinished or watched for doubles. */
+List *store_builds_live(Store *store, Pool *pool, const char *server, GError **error);
+
+/* The names of the servers that have any. */
+List *store_builds_servers(Store *store, Pool *pool, GError **error);
+
+const Job *store_build_job(Store *store, Pool *pool, const Build *build, GError **error);
+
+/* Saves the executor's part of the changed builds. Wakes a pull request if one of its builds has
+ * changed in a way that it reports. */
+bool store_builds_save(Store *store, const List *builds, GError **error);
+
+/* Saves the intent to trigger, unless the build is no longer wanted: `wish` then says so. */
+bool store_build_intend(Store *store, Build *build, GError **error);
+
+/* The outbox. */
+
+/* Sets `write` to the most urgent one that is due, or to NULL; and when the next one will be. */
+bool store_outbox_next(Store *store, Pool *pool, Urgency least_urgent, int64_t now_ms,
+                       Write **write, int64_t *next_ms, GError **error);
+
+/* Saves the writer's part. Unless something newer is wanted by now, it is next due at `due_at`. */
+bool store_outbox_save(Store *store, const Write *write, int64_t progress_gap_ms, GError **error);

@@ -1,0 +1,87 @@
+/* Which fields each table keeps, and who may update them. */
+#include "bot/policy/outgoing.h"
+#include "bot/policy/run.h"
+#include "bot/store/rows.h"
+
+/* clang-format off */
+#define TYPE_OF(field) _Generic(((ROW *)0)->field, int: COLUMN_INT, unsigned: COLUMN_INT, \
+    int64_t: COLUMN_INT64, bool: COLUMN_BOOL, const char *: COLUMN_TEXT, Sha: COLUMN_SHA, \
+    List *: COLUMN_STRINGS)
+#define COLUMN(field, owner) { #field, TYPE_OF(field), offsetof(ROW, field), owner }
+#define PAIRS(field, owner) { #field, COLUMN_PAIRS, offsetof(ROW, field), owner }
+#define KEY(field) COLUMN(field, OWNER_KEY)
+#define ONCE(field) COLUMN(field, OWNER_NOBODY)
+#define WORKER(field) COLUMN(field, OWNER_WORKER)
+#define EXECUTOR(field) COLUMN(field, OWNER_EXECUTOR)
+#define TABLE(name, ...) \
+    static const Column name##_columns[] = { __VA_ARGS__ }; \
+    const Table name##_table = { #name, sizeof(ROW), name##_columns, G_N_ELEMENTS(name##_columns) }
+
+#define ROW Repo
+TABLE(repos, KEY(id), WORKER(name), WORKER(full_name), ONCE(first_seen_s), WORKER(cursor_s),
+      WORKER(digest));
+#undef ROW
+
+#define ROW Pull
+TABLE(pulls, KEY(repo), KEY(number), WORKER(title), WORKER(author), WORKER(open), WORKER(dormant),
+      WORKER(head), WORKER(base), { "updated_at", COLUMN_INT64, offsetof(ROW, updated_at_s), OWNER_WORKER },
+      WORKER(read_at_s), WORKER(head_seen_s), WORKER(previous_head), WORKER(previous_head_s),
+      WORKER(retargeted_s), WORKER(reopened_s), WORKER(label_event), WORKER(label_seen_ms),
+      WORKER(commands_from_s), WORKER(inspector), WORKER(inspected), WORKER(inspected_s),
+      WORKER(inspection_told), WORKER(run), WORKER(runs), WORKER(watched_target), WORKER(comments),
+      WORKER(notice), WORKER(notice_comment), WORKER(approval_told), WORKER(failures),
+      WORKER(reason),
+      ONCE(wake_seq), ONCE(hinted_ms), ONCE(labeled_head), ONCE(labeled_s));
+#undef ROW
+
+#define ROW Judgement
+TABLE(judgements, KEY(repo), KEY(number), KEY(event), ONCE(kind), ONCE(argument), ONCE(actor),
+      ONCE(actor_id), ONCE(head), ONCE(base), ONCE(ruling), ONCE(judged_ms));
+#undef ROW
+
+#define ROW GitTask
+TABLE(git_tasks, KEY(repo), KEY(number), ONCE(serial), ONCE(head), ONCE(branch), EXECUTOR(due_at),
+      EXECUTOR(failures), EXECUTOR(error), EXECUTOR(finished_ms), EXECUTOR(target),
+      EXECUTOR(merged), EXECUTOR(conflicts), EXECUTOR(changed), EXECUTOR(too_many_changes));
+#undef ROW
+
+#define ROW Run
+TABLE(runs, KEY(repo), KEY(number), KEY(run), ONCE(head), ONCE(base), ONCE(target), ONCE(merged),
+      ONCE(author), ONCE(inspector), ONCE(source_repo), ONCE(source_branch), ONCE(target_repo),
+      ONCE(labels), PAIRS(support, OWNER_NOBODY), ONCE(changed), ONCE(too_many_changes),
+      ONCE(read_at_s), ONCE(created_ms),
+      WORKER(ended_ms), WORKER(verdict), WORKER(ending), WORKER(comment), WORKER(tells_inspection));
+#undef ROW
+
+#define ROW Job
+TABLE(jobs, KEY(repo), KEY(number), KEY(run), KEY(job), ONCE(name), WORKER(definition),
+      WORKER(server), WORKER(path), PAIRS(parameters, OWNER_WORKER), PAIRS(offered, OWNER_WORKER),
+      WORKER(unsafe), WORKER(same_as), WORKER(queue_timeout_ms), WORKER(timeout_ms),
+      WORKER(required), WORKER(state));
+#undef ROW
+
+#define ROW Build
+TABLE(builds, KEY(repo), KEY(number), KEY(run), KEY(job), KEY(attempt), ONCE(server), ONCE(path),
+      ONCE(head), ONCE(queue_timeout_ms), ONCE(timeout_ms), ONCE(wanted_ms), WORKER(wish),
+      EXECUTOR(state), EXECUTOR(verdict), EXECUTOR(cause), EXECUTOR(detail), EXECUTOR(wait),
+      EXECUTOR(place), EXECUTOR(marker), PAIRS(sent, OWNER_EXECUTOR),
+      PAIRS(defaults, OWNER_EXECUTOR), EXECUTOR(posts), EXECUTOR(number_floor), EXECUTOR(session),
+      EXECUTOR(queue_id), EXECUTOR(build_number), EXECUTOR(jenkins_started_ms), EXECUTOR(posted_ms),
+      EXECUTOR(started_ms), EXECUTOR(ended_ms), EXECUTOR(duration_ms), EXECUTOR(agent_wait_ms),
+      EXECUTOR(excused_ms), EXECUTOR(missing_ms), EXECUTOR(stopped_ms), EXECUTOR(stops),
+      EXECUTOR(watch_until_ms));
+#undef ROW
+
+#define ROW Status
+TABLE(statuses, KEY(repo), KEY(number), KEY(context), WORKER(head), WORKER(state),
+      WORKER(description), WORKER(url));
+#undef ROW
+
+#define ROW Write
+TABLE(outbox, KEY(repo), KEY(name), WORKER(number), ONCE(kind), ONCE(comment), ONCE(subject),
+      ONCE(head), WORKER(state), WORKER(body), WORKER(url), WORKER(urgency), WORKER(wanted_seq),
+      WORKER(wanted_ms), WORKER(due_at),
+      EXECUTOR(marker), EXECUTOR(unclear), EXECUTOR(remote_id), EXECUTOR(sent_digest),
+      EXECUTOR(sent_ms), EXECUTOR(failures));
+#undef ROW
+/* clang-format on */

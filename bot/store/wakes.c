@@ -1,0 +1,75 @@
+/* When each pull request gets its next look. */
+#include "bot/store/internal.h"
+
+#define WAKE_NOW                                                                                   \
+    "wake_seq = pulls.wake_seq + 1, unhurried = 0,"                                                \
+    " due_at = CASE WHEN pulls.due_at = 0 OR pulls.due_at > ?3 THEN ?3 ELSE pulls.due_at END"
+
+void pulls_wake(Db *db, int64_t repo, int number)
+{
+    db_run(db,
+           "INSERT INTO pulls (repo, number, due_at) SELECT id, ?2, ?3 FROM repos WHERE id = ?1"
+           " ON CONFLICT (repo, number) DO UPDATE SET " WAKE_NOW,
+           VALUES(V(repo), V(number), V(clock_now_ms())));
+}
+
+static void wake_one(Db *db, const Wake *wake)
+{
+    if (!wake->number) {
+        db_run(db,
+               "UPDATE pulls SET " WAKE_NOW
+               " WHERE repo = ?1 AND open = 1 AND base = ?2 AND watched_target <> ''",
+               VALUES(V(wake->repo), V(wake->branch), V(clock_now_ms())));
+        return;
+    }
+    pulls_wake(db, wake->repo, wake->number);
+    if (wake->hinted)
+        db_run(db, "UPDATE pulls SET hinted_ms = ?3 " OF_PULL,
+               VALUES(V(wake->repo), V(wake->number), V(clock_now_ms())));
+    if (sha_is_set(&wake->labeled_head))
+        db_run(
+            db,
+            "UPDATE pulls SET labeled_head = ?3, labeled_s = ?4 " OF_PULL " AND labeled_s <= ?4",
+            VALUES(V(wake->repo), V(wake->number), V(wake->labeled_head.hex), V(wake->labeled_s)));
+}
+
+bool store_wake(Store *store, const List *wakes, GError **error)
+{
+    if (!list_size(wakes))
+        return true;
+    db_begin(store->db, DB_WRITE);
+    LIST_EACH (const Wake, wake, wakes)
+        wake_one(store->db, wake);
+    return store_end(store, RING(TOPIC_PULLS), error);
+}
+
+List *store_pulls_due(Store *store, Pool *pool, int limit, int64_t now_ms, int64_t *next_ms,
+                      GError **error)
+{
+    Db *db = store->db;
+    db_begin(db, DB_READ);
+    List *due = rows_select(db, pool, &pulls_table,
+                            "WHERE due_at > 0 AND unhurried IN (0, 1) AND due_at <= ?1"
+                            " ORDER BY unhurried, due_at LIMIT ?2",
+                            VALUES(V(now_ms), V(limit)));
+    *next_ms = db_number(db,
+                         "SELECT coalesce(min(due_at), 0) FROM pulls"
+                         " WHERE due_at > 0 AND unhurried = 0 AND due_at > ?1",
+                         VALUES(V(now_ms)));
+    return store_end(store, 0, error) ? due : NULL;
+}
+
+void pulls_set_due(Db *db, const Pull *pull, int64_t due_at_ms)
+{
+    db_run(db, "UPDATE pulls SET due_at = ?3, unhurried = 0 " OF_PULL " AND wake_seq = ?4",
+           VALUES(V(pull->repo), V(pull->number), V(due_at_ms), V(pull->wake_seq)));
+}
+
+bool store_postpone(Store *store, const Pull *pull, int64_t due_at_ms, GError **error)
+{
+    db_begin(store->db, DB_WRITE);
+    db_run(store->db, "UPDATE pulls SET failures = failures + 1 " OF_PULL,
+           VALUES(V(pull->repo), V(pull->number)));
+    pulls_set_due(store->db, pull, due_at_ms);
+    return store_end(store, 0, error);
+}

@@ -1,0 +1,71 @@
+#include "bot/web/public.h"
+
+#include "bot/web/listener.h"
+#include "bot/web/webhook.h"
+
+struct PublicWeb {
+    struct MHD_Daemon *daemon;
+    Health *health;
+    Webhook webhook;
+};
+
+static enum MHD_Result answer_readiness(PublicWeb *web, struct MHD_Connection *connection)
+{
+    g_autoptr(Pool) pool = pool_new();
+    List *problems = health_problems(web->health, pool);
+    if (!problems->len)
+        return listener_say(connection, MHD_HTTP_OK, "ready");
+    List *lines = pool_list(pool);
+    LIST_EACH (const Pair, problem, problems)
+        list_add(lines, pool_printf(pool, "%s: %s", problem->name, problem->value));
+    return listener_say(connection, MHD_HTTP_SERVICE_UNAVAILABLE, list_join(pool, lines, "\n"));
+}
+
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method,
+                                  G_GNUC_UNUSED const char *version, const char *piece,
+                                  size_t *size, void **request)
+{
+    PublicWeb *web = context;
+    if (g_str_equal(path, "/webhook") && web->webhook.secret) {
+        if (!g_str_equal(method, "POST"))
+            return listener_say(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "use POST");
+        return webhook_receive(&web->webhook, connection, piece, size, (Delivery **)request);
+    }
+    bool is_read = g_str_equal(method, "GET") || g_str_equal(method, "HEAD");
+    if (is_read && g_str_equal(path, "/healthz"))
+        return listener_say(connection, MHD_HTTP_OK, "alive");
+    if (is_read && g_str_equal(path, "/readyz"))
+        return answer_readiness(web, connection);
+    return listener_say(connection, MHD_HTTP_NOT_FOUND, "not found");
+}
+
+static void on_completed(void *context, G_GNUC_UNUSED struct MHD_Connection *connection,
+                         void **request, G_GNUC_UNUSED enum MHD_RequestTerminationCode code)
+{
+    PublicWeb *web = context;
+    if (*request)
+        webhook_forget(&web->webhook, g_steal_pointer(request));
+}
+
+PublicWeb *public_web_start(const Config *config, Store *store, Health *health, GError **error)
+{
+    PublicWeb *web = g_new0(PublicWeb, 1);
+    web->health = health;
+    web->webhook = (Webhook){ config->github.webhook_secret.value, intake_start(store) };
+    web->daemon = listener_start(&config->listen, "listening",
+                                 (ListenerHandlers){ on_request, on_completed, web }, error);
+    if (web->daemon)
+        return web;
+    public_web_stop(web);
+    return NULL;
+}
+
+void public_web_stop(PublicWeb *web)
+{
+    intake_close(web->webhook.intake);
+    if (web->daemon)
+        MHD_stop_daemon(web->daemon);
+    intake_free(web->webhook.intake);
+    g_free(web);
+}

@@ -1,0 +1,147 @@
+#include "bot/web/webhook.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/log.h"
+#include "bot/web/listener.h"
+#include "github/webhook.h"
+
+enum {
+    LARGEST_BODY = 25 * 1024 * 1024, /* GitHub sends nothing larger. */
+    /* Anyone can send a body, and its signature can be checked only at its end. */
+    MOST_BUFFERED = 64 * 1024 * 1024,
+    LONGEST_UPLOAD_MS = 30000,
+};
+
+static const char SIGNATURE[] = "X-Hub-Signature-256";
+
+struct Delivery {
+    Pool *pool;
+    GString *body;
+    int64_t deadline_ms;
+    size_t received;
+    bool overflowed;
+    Pending pending;
+};
+
+static enum MHD_Result refuse(Webhook *webhook, struct MHD_Connection *connection, unsigned status,
+                              const char *why)
+{
+    /* The port may face the internet, which must not be able to fill the log. */
+    int64_t now_ms = clock_monotonic_ms();
+    if (now_ms >= webhook->complained_ms + SECOND_MS) {
+        webhook->complained_ms = now_ms;
+        log_warning("webhook: refused a delivery with %u: %s", status, why);
+    }
+    return listener_say(connection, status, why);
+}
+
+static enum MHD_Result refuse_size(Webhook *webhook, struct MHD_Connection *connection)
+{
+    return refuse(webhook, connection, MHD_HTTP_CONTENT_TOO_LARGE,
+                  "the body is larger than 25 MiB");
+}
+
+static enum MHD_Result begin(Webhook *webhook, struct MHD_Connection *connection,
+                             Delivery **delivery)
+{
+    const char *length = listener_header(connection, "Content-Length");
+    if (length && g_ascii_strtoull(length, NULL, 10) > LARGEST_BODY)
+        return refuse_size(webhook, connection);
+
+    Pool *pool = pool_new();
+    *delivery = POOL_NEW(pool, Delivery);
+    **delivery = (Delivery){ pool, g_string_new(NULL), clock_monotonic_ms() + LONGEST_UPLOAD_MS };
+    return MHD_YES;
+}
+
+static void drop_body(Webhook *webhook, Delivery *delivery)
+{
+    webhook->buffered_bytes -= delivery->body->len;
+    g_string_free(delivery->body, TRUE);
+    delivery->body = g_string_new(NULL);
+}
+
+/* libmicrohttpd cannot answer in the middle of a body, so one that is refused is read to its end.
+ */
+static enum MHD_Result take_piece(Webhook *webhook, Delivery *delivery, const char *piece,
+                                  size_t size)
+{
+    delivery->received += size;
+    delivery->overflowed |=
+        delivery->received > LARGEST_BODY || webhook->buffered_bytes + size > MOST_BUFFERED;
+    if (delivery->overflowed) {
+        drop_body(webhook, delivery);
+    } else {
+        g_string_append_len(delivery->body, piece, (gssize)size);
+        webhook->buffered_bytes += size;
+    }
+    bool is_endless = delivery->received > 2 * (size_t)LARGEST_BODY ||
+                      clock_monotonic_ms() > delivery->deadline_ms;
+    return is_endless ? MHD_NO : MHD_YES;
+}
+
+static enum MHD_Result answer(Webhook *webhook, struct MHD_Connection *connection, bool stored)
+{
+    return stored ? listener_say(connection, MHD_HTTP_ACCEPTED, "accepted")
+                  : refuse(webhook, connection, MHD_HTTP_SERVICE_UNAVAILABLE,
+                           "the delivery cannot be stored now; polling will make up for it");
+}
+
+static enum MHD_Result finish(Webhook *webhook, struct MHD_Connection *connection,
+                              Delivery *delivery)
+{
+    if (delivery->received > LARGEST_BODY)
+        return refuse_size(webhook, connection);
+    if (delivery->overflowed)
+        return answer(webhook, connection, false);
+
+    const GString *body = delivery->body;
+    const char *signature = listener_header(connection, SIGNATURE);
+    if (!github_signature_is_valid(webhook->secret, signature, body->str, body->len))
+        return refuse(webhook, connection, MHD_HTTP_UNAUTHORIZED,
+                      signature ? "the signature is wrong; the hook's secret must be webhook_secret"
+                                : "the signature is missing; give the hook a secret");
+
+    g_autoptr(GError) error = NULL;
+    const GithubDelivery *parsed = github_delivery_parse(
+        delivery->pool, listener_header(connection, "X-GitHub-Event"),
+        listener_header(connection, "Content-Type"), body->str, body->len, &error);
+    drop_body(webhook, delivery);
+    if (!parsed)
+        return refuse(webhook, connection,
+                      error_is(error, ERROR_TOO_LARGE) ? MHD_HTTP_CONTENT_TOO_LARGE
+                                                       : MHD_HTTP_BAD_REQUEST,
+                      error->message);
+    if (!parsed->repo_id)
+        return answer(webhook, connection, true);
+
+    delivery->pending = (Pending){
+        connection,
+        { parsed->repo_id, parsed->number, parsed->branch, true, parsed->labeled_head,
+          parsed->labeled_at_s },
+    };
+    return intake_add(webhook->intake, &delivery->pending) ? MHD_YES
+                                                           : answer(webhook, connection, false);
+}
+
+enum MHD_Result webhook_receive(Webhook *webhook, struct MHD_Connection *connection,
+                                const char *piece, size_t *size, Delivery **delivery)
+{
+    if (!*delivery)
+        return begin(webhook, connection, delivery);
+    if ((*delivery)->pending.connection)
+        return answer(webhook, connection, (*delivery)->pending.stored);
+    if (!*size)
+        return finish(webhook, connection, *delivery);
+    size_t taken = *size;
+    *size = 0;
+    return take_piece(webhook, *delivery, piece, taken);
+}
+
+void webhook_forget(Webhook *webhook, Delivery *delivery)
+{
+    webhook->buffered_bytes -= delivery->body->len;
+    g_string_free(delivery->body, TRUE);
+    pool_free(delivery->pool);
+}
