@@ -33,6 +33,7 @@ static void note_running(JobView *view, Build *build, const JenkinsBuild *seen)
 {
     Cycle *cycle = view->cycle;
     bool is_paused = cycle->executor->quieting && seen->is_pipeline;
+    bool was_waiting = build->wait != WAIT_NONE;
     build_set_wait(build, is_paused                      ? WAIT_SERVER
                           : waits_for_agent(view, build) ? WAIT_AGENT
                                                          : WAIT_NONE);
@@ -41,6 +42,11 @@ static void note_running(JobView *view, Build *build, const JenkinsBuild *seen)
     if (build->wait == WAIT_AGENT) {
         int64_t unaccounted_ms = cycle->now_ms - build->started_ms - build->agent_wait_ms;
         build->agent_wait_ms += CLAMP(unaccounted_ms, 0, cycle->gap_ms);
+        build->changed = true;
+    }
+    /* Nothing tells how long it waited while the bot was down, so its timeout begins anew. */
+    if (cycle->executor->polls == 1 && (was_waiting || build->wait != WAIT_NONE)) {
+        build->excused_ms = MAX(0, cycle->now_ms - build->started_ms - build->agent_wait_ms);
         build->changed = true;
     }
     build_conclude_if_overdue(build, cycle->now_ms);
@@ -67,7 +73,8 @@ static const JenkinsBuild *read_directly(Cycle *cycle, Build *build)
     g_autoptr(GError) problem = NULL;
     const JenkinsBuild *read = jenkins_build(cycle->executor->client, cycle->pool, build->path,
                                              build->build_number, &problem);
-    if (read && build_was_sent(build, read->request.parameters))
+    if (read && build_was_sent(build, read->request.parameters) &&
+        (read->request.by_us || read->started_at_ms == build->jenkins_started_ms))
         return read;
     if (problem && !error_is_final(problem))
         return NULL;

@@ -134,7 +134,9 @@ void search_builds(JobView *view, Build *build)
         /* Jenkins's clock may be off, but the start lies between the trigger and now. */
         build->started_ms =
             CLAMP(found->started_at_ms, build->posted_ms, MAX(build->posted_ms, cycle->now_ms));
-        build->excused_ms = build->stops = 0;
+        /* An outage may have hidden the start, so its part since then still counts. */
+        build->excused_ms = CLAMP(cycle->now_ms - build->started_ms, 0, build->excused_ms);
+        build->stops = 0;
         build_set_wait(build, WAIT_NONE);
         cycle_log(cycle, build, "started as build %" PRId64, found->number);
         return;

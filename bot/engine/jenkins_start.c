@@ -27,6 +27,12 @@ static List *declared_by(Pool *pool, const JenkinsJob *job)
     return all;
 }
 
+/* Without the request's name: a status has little room, and names the job already. */
+static const char *answer_in(Pool *pool, const GError *problem)
+{
+    return pool_strdup(pool, g_strrstr(problem->message, "HTTP ") ?: problem->message);
+}
+
 /* NULL if Jenkins gives no answer for now. */
 static const JobFacts *job_facts(Cycle *cycle, GHashTable *known, const char *path)
 {
@@ -43,7 +49,7 @@ static const JobFacts *job_facts(Cycle *cycle, GHashTable *known, const char *pa
     }
     facts = POOL_NEW(cycle->pool, JobFacts);
     *facts = job ? (JobFacts){ job, .declared = declared_by(cycle->pool, job) }
-                 : (JobFacts){ .refusal = pool_strdup(cycle->pool, problem->message) };
+                 : (JobFacts){ .refusal = answer_in(cycle->pool, problem) };
     g_hash_table_insert(known, (char *)path, facts);
     return facts;
 }
@@ -65,7 +71,7 @@ static bool must_wait_for_another(const Cycle *cycle, const Build *build)
 
 static void give_error(Cycle *cycle, Build *build, Cause cause, const char *detail)
 {
-    build_conclude(build, VERDICT_ERROR, cause, pool_strdup(cycle->pool, detail), cycle->now_ms);
+    build_conclude(build, VERDICT_ERROR, cause, detail, cycle->now_ms);
     cycle_finish(cycle, build);
 }
 
@@ -80,12 +86,12 @@ static void post(Cycle *cycle, Build *build)
         cycle_log(cycle, build, "triggered for %s, as queue item %" PRId64, build->head.hex,
                   build->queue_id);
     } else if (error_is(problem, ERROR_UNCLEAR)) {
-        build->detail = pool_strdup(cycle->pool, problem->message);
+        build->detail = answer_in(cycle->pool, problem);
         cycle_log(cycle, build, "will search before triggering again: %s", problem->message);
     } else if (error_is_final(problem)) {
         give_error(cycle, build,
                    error_is(problem, ERROR_REFUSED) ? CAUSE_NOT_QUEUED : CAUSE_NO_ACCESS,
-                   problem->message);
+                   answer_in(cycle->pool, problem));
     } else {
         build->state = BUILD_WANTED;
         build->posts--;

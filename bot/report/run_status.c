@@ -93,7 +93,7 @@ static Status unsuccessful(const Report *report, const Run *run)
     status.description =
         failed ? pool_printf(pool, "%d of %s failed. %s: %s", run_count(run, JOB_FAILED),
                              md_count(pool, count_jobs(run), "job"), job->name, cause)
-               : pool_printf(pool, "Not tested: %s (%s)", cause, job->name);
+               : pool_printf(pool, "Not tested: %s: %s", job->name, cause);
     return status;
 }
 

@@ -45,7 +45,7 @@ const char *words_cause(Pool *pool, const Build *build, Quote quote)
     case CAUSE_NOT_QUEUED:
         return pool_printf(pool, "Jenkins did not queue it: %s", detail);
     case CAUSE_NO_ACCESS:
-        return pool_printf(pool, "the Jenkins job is missing, or closed to the bot: %s", detail);
+        return pool_printf(pool, "the Jenkins job is missing or closed to the bot: %s", detail);
     case CAUSE_JOB_DISABLED:
         return "the Jenkins job is disabled";
     case CAUSE_HEAD_NOT_SENT:
