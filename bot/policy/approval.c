@@ -23,7 +23,8 @@ static List *standing_reviews(Pool *pool, const List *reviews)
 static Answer approves_this_head(Pass *pass, const Review *review)
 {
     if (review->state != REVIEW_APPROVED || !sha_equal(&review->commit, &pass->pull->head) ||
-        review->at_s <= head_last_event_s(pass, EVENT_FORCE_PUSHED))
+        review->at_s <= head_last_event_s(pass, EVENT_FORCE_PUSHED) ||
+        head_ending_after(pass, review->at_s) != ENDING_NONE)
         return ANSWER_NO;
     if (review->at_s < head_since_s(pass) && !head_consult_push_log(pass))
         return ANSWER_UNKNOWN;
@@ -37,6 +38,7 @@ void approval_assess(Pass *pass)
         return;
 
     Approval approval = { true, false, pool_list(pass->pool), pool_list(pass->pool) };
+    int possible_approvals = 0;
     List *standing = standing_reviews(pass->pool, reviews->list);
     LIST_EACH (const Review, review, standing) {
         bool objects = review->state == REVIEW_CHANGES_REQUESTED;
@@ -46,8 +48,11 @@ void approval_assess(Pass *pass)
         if (counts == ANSWER_YES)
             list_add(objects ? approval.objectors : approval.approvers, review->author.login);
         approval.known &= counts != ANSWER_UNKNOWN;
+        possible_approvals += !objects && counts != ANSWER_NO;
     }
-    approval.granted = approval.known && !approval.objectors->len &&
-                       (int)approval.approvers->len >= pass->repo->merge.approvals;
+    /* A failed lookup leaves the last status standing, so it must not hide a certain refusal. */
+    bool refused = approval.objectors->len || possible_approvals < pass->repo->merge.approvals;
+    approval.granted = approval.known && !refused;
+    approval.known |= refused;
     pass->out->approval = approval;
 }

@@ -15,9 +15,10 @@ static const struct {
     { "/ok-to-test", ORDER_OK_TO_TEST },
 };
 
-static void parse_line(Pool *pool, char *line, List *commands)
+static void parse_line(Pool *pool, GString *text, List *commands)
 {
-    g_strstrip(line);
+    g_string_replace(text, "\u00A0", " ", 0); /* Text copied from a web page has these. */
+    const char *line = g_strstrip(text->str);
     size_t length = strcspn(line, " \t");
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
         if (length != strlen(words[i].word) || g_ascii_strncasecmp(line, words[i].word, length) ||
@@ -33,12 +34,16 @@ static void parse_line(Pool *pool, char *line, List *commands)
 static int quoting_depth_change(const char *html)
 {
     g_autofree char *lower = g_ascii_strdown(html, -1);
-    static const char *const tags[] = { "blockquote", "code", "pre", "q>", "samp", "tt>" };
+    static const char *const tags[] = { "blockquote", "code", "kbd", "pre", "q", "samp", "tt" };
     int change = 0;
-    for (const char *at = strchr(lower, '<'); at; at = strchr(at + 1, '<'))
+    for (const char *at = strchr(lower, '<'); at; at = strchr(at + 1, '<')) {
+        bool closes = at[1] == '/';
+        const char *name = at + 1 + closes;
+        size_t length = strcspn(name, " \t\r\n/<>");
         for (size_t i = 0; i < G_N_ELEMENTS(tags); i++)
-            if (g_str_has_prefix(at + 1 + (at[1] == '/'), tags[i]))
-                change += at[1] == '/' ? -1 : 1;
+            if (length == strlen(tags[i]) && strncmp(name, tags[i], length) == 0)
+                change += closes ? -1 : 1;
+    }
     return change;
 }
 
@@ -50,7 +55,7 @@ static void parse_paragraph(Pool *pool, cmark_node *paragraph, int *depth, List 
         cmark_node_type type = cmark_node_get_type(node);
         if (!node || type == CMARK_NODE_SOFTBREAK || type == CMARK_NODE_LINEBREAK) {
             if (is_plain && *depth <= 0)
-                parse_line(pool, line->str, commands);
+                parse_line(pool, line, commands);
             if (!node)
                 return;
             g_string_truncate(line, 0);

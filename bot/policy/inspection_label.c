@@ -20,6 +20,15 @@ typedef struct {
     bool swept;         /* The bot did, perhaps meaning to remove an earlier one. */
 } Labelling;
 
+/* Until then, a removal by the bot's account is the work of a person who shares it. */
+static bool has_ordered_a_removal(const Pass *pass)
+{
+    LIST_EACH (const Judgement, judgement, pass->in->judgements)
+        if (judgement->kind == ORDER_LABEL_INSPECTED)
+            return true;
+    return false;
+}
+
 static Labelling last_labelling(const Pass *pass)
 {
     Labelling last = { 0 };
@@ -28,7 +37,8 @@ static Labelling last_labelling(const Pass *pass)
             continue;
         if (event->kind == EVENT_LABELED)
             last = (Labelling){ event };
-        else if (event->kind == EVENT_UNLABELED && event->actor.id == pass->in->bot.id)
+        else if (event->kind == EVENT_UNLABELED && event->actor.id == pass->in->bot.id &&
+                 has_ordered_a_removal(pass))
             last.swept = true;
         else if (event->kind == EVENT_UNLABELED)
             last.withdrawn = true;

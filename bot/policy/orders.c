@@ -8,6 +8,8 @@ enum {
     COMMENT_LAG_S = 600,
     /* A younger command may name a head that our read of the pull request did not show yet. */
     HEAD_LAG_S = 2,
+    /* The same, where the read is plainly from before the command. */
+    STALE_HEAD_LAG_S = 60,
 };
 
 static List *commands_of(Pass *pass, const Comment *comment)
@@ -26,6 +28,12 @@ bool orders_were_given(Pass *pass)
     return false;
 }
 
+static bool head_may_lag(const Sighting *seen, const Comment *comment)
+{
+    bool is_stale = seen->updated_at_s < comment->at_s;
+    return seen->read_at_s < comment->at_s + (is_stale ? STALE_HEAD_LAG_S : HEAD_LAG_S);
+}
+
 /* False if it cannot be judged yet. */
 static bool follow(Pass *pass, const Comment *comment, const Command *command, const char *key)
 {
@@ -35,7 +43,7 @@ static bool follow(Pass *pass, const Comment *comment, const Command *command, c
 
     Ruling ruling = is_writer == ANSWER_YES ? gate_ok_to_test(pass, comment, command->argument)
                                             : RULING_NOT_A_WRITER;
-    if (ruling == RULING_NOT_THE_HEAD && pass->seen->read_at_s < comment->at_s + HEAD_LAG_S) {
+    if (ruling == RULING_NOT_THE_HEAD && head_may_lag(pass->seen, comment)) {
         pass_wake_at(pass, pass->now_ms + SECOND_MS);
         return false;
     }
