@@ -25,8 +25,7 @@ static bool check_ca_file(const Config *config, const char *section, const char 
     return false;
 }
 
-/* Prints every problem with what the configuration refers to on this machine. */
-static bool check_secrets_and_ca_files(Config *config)
+bool cli_read_secrets_and_ca_files(Config *config)
 {
     g_autoptr(GError) error = NULL;
     bool fine = config_read_secrets(config, &error);
@@ -69,7 +68,7 @@ int cli_check(int argc, char **argv)
     if (!cli_parse(&usage, &argc, &argv))
         return EXIT_USAGE;
     g_autoptr(Config) config = cli_load_config();
-    if (!config || (!offline && !check_secrets_and_ca_files(config)))
+    if (!config || (!offline && !cli_read_secrets_and_ca_files(config)))
         return EXIT_USAGE;
     print_summary(config, offline);
     return EXIT_FINE;

@@ -28,5 +28,8 @@ bool cli_parse(const CliUsage *usage, int *argc, char ***argv);
  * problem and returns NULL. */
 Config *cli_load_config(void);
 
+/* Prints every problem with what the configuration refers to on this machine. */
+bool cli_read_secrets_and_ca_files(Config *config);
+
 /* Prints "autotester: ..." on standard error, without secrets, and returns `status`. */
 int cli_fail(int status, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -45,10 +45,7 @@ int cli_serve(int argc, char **argv)
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
 
     g_autoptr(Config) config = cli_load_config();
-    if (!config)
+    if (!config || !cli_read_secrets_and_ca_files(config))
         return EXIT_USAGE;
-    g_autoptr(GError) error = NULL;
-    if (!config_read_secrets(config, &error))
-        return cli_fail(EXIT_USAGE, "%s", error->message);
     return serve(config, &signals);
 }
