@@ -57,7 +57,9 @@ static void record(Errand *errand, const GitMerge *merged, const GError *error)
         return;
     }
     task->error = pool_take(errand->pool, text_line(error->message, LONGEST_ERROR));
-    if (!error_is(error, ERROR_REFUSED))
+    if (error_is(error, ERROR_REFUSED))
+        task->failures = 0;
+    else
         task->due_at = task->finished_ms +
                        clock_backoff_ms(++task->failures, errand->engine->config->github.poll_ms);
 }
@@ -92,7 +94,8 @@ static void start_errand(GitExecutor *executor, const GitTask *task, const Repo 
                               task->serial,
                               task->head,
                               pool_strdup(pool, task->branch),
-                              .failures = task->failures };
+                              .failures = task->failures,
+                              .target = task->target };
     errand->thread = thread_start("fetch", errand_main, errand);
     list_add(executor->errands, errand);
 }

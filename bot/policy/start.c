@@ -14,14 +14,21 @@ static void fetch_again(Pass *pass)
     pass->out->git_is_new = true;
 }
 
-static void watch_conflict(Pass *pass)
+/* A merge that cannot be made is tried again when the target moves. */
+static void watch_target(Pass *pass)
 {
-    const GitTask *task = pass->out->git;
+    GitTask *task = pass->out->git;
+    if (task->due_at)
+        return;
     pass->pull->watched_target = task->target;
     const Fact *tip = pass_ask(
         pass, (Question){ ASK_BRANCH_TIP, .repo = pass->seen->base_repo, .name = task->branch });
-    if (tip && !sha_equal(&tip->sha, &task->target))
-        fetch_again(pass);
+    if (!tip || sha_equal(&tip->sha, &task->target))
+        return;
+    fetch_again(pass);
+    /* A refused merge does not name its target, so the tip from just before it has to do. */
+    if (!list_size(task->conflicts))
+        task->target = tip->sha;
 }
 
 /* NULL unless all are known. */
@@ -71,15 +78,13 @@ static Stage use_fetch(Pass *pass)
 {
     Decision *out = pass->out;
     const GitTask *task = out->git;
-    if (list_size(task->conflicts)) {
-        if (!task->due_at)
-            watch_conflict(pass);
-        return STAGE_CONFLICT;
+    bool is_unrelated = text_is_set(task->error) && !task->failures;
+    if (is_unrelated || list_size(task->conflicts)) {
+        watch_target(pass);
+        return is_unrelated ? STAGE_UNRELATED : STAGE_CONFLICT;
     }
     if (task->due_at)
         return task->failures ? STAGE_FETCH_FAILED : STAGE_FETCHING;
-    if (!sha_is_set(&task->merged))
-        return STAGE_UNRELATED;
 
     List *support = support_tips(pass);
     if (!support)

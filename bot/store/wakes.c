@@ -16,10 +16,12 @@ void pulls_wake(Db *db, int64_t repo, int number)
 static void wake_one(Db *db, const Wake *wake)
 {
     if (!wake->number) {
-        db_run(db,
-               "UPDATE pulls SET " WAKE_NOW
-               " WHERE repo = ?1 AND open = 1 AND base = ?2 AND watched_target <> ''",
-               VALUES(V(wake->repo), V(wake->branch), V(clock_now_ms())));
+        /* One that has been fetched may be about to watch a tip that it read before this push. */
+        db_run(
+            db,
+            "UPDATE pulls SET " WAKE_NOW " WHERE repo = ?1 AND open = 1 AND base = ?2 AND"
+            " (watched_target <> '' OR number IN (SELECT number FROM git_tasks WHERE repo = ?1))",
+            VALUES(V(wake->repo), V(wake->branch), V(clock_now_ms())));
         return;
     }
     pulls_wake(db, wake->repo, wake->number);
