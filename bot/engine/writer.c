@@ -121,8 +121,13 @@ static const struct {
 static void note_failure(const Sending *sending, const GError *problem)
 {
     Write *write = sending->write;
-    if (error_is(problem, ERROR_RATE_LIMITED) || sending->engine->stopping)
+    if (sending->engine->stopping)
         return;
+    if (error_is(problem, ERROR_RATE_LIMITED)) {
+        log_warning("%s#%d: will %s once the rate limit allows: %s", sending->repo, write->number,
+                    kinds[write->kind].noun, problem->message);
+        return;
+    }
     write->failures++;
     write->sent_digest = error_is(problem, ERROR_UNCLEAR) ? "" : write->sent_digest;
     bool is_final = error_is_final(problem);

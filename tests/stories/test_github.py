@@ -1,0 +1,216 @@
+"""Living with GitHub's API: pages, quotas, renames, proxies and lost replies."""
+
+import re
+from collections import Counter
+
+import pytest
+
+from fakes.server import Response
+from harness import ALIAS, INSPECTED, PRE_TEST, REPO, inspect
+
+
+def test_lists_are_read_to_their_last_page(idle_bot, github, jenkins):
+    github.page_cap = 2
+    old = [github.open_pull() for _ in range(5)]
+    github.advance(5)
+    idle_bot.use_polling_only()
+    idle_bot.start().wait_for_log("taken over, with 5 open")
+    labelled, commanded = github.open_pull(), old[0]
+    with github.lock:
+        for number in range(5):
+            labelled.label(f"area {number}")
+            commanded.comment(f"Remark {number}")
+        commanded.comment(f"/ok-to-test {commanded.head}")
+        for pull in old[1:]:  # They push it off the first page of recent changes.
+            github.advance(1)
+            pull.comment("Any news?")
+    jenkins.wait_for_build(commanded.head)
+    inspect(labelled)
+    jenkins.wait_for_build(labelled.head)
+
+
+def test_idle_polling_spends_no_quota_and_writes_nothing(idle_bot, github):
+    idle_bot.use_polling_only()
+    idle_bot.config["github"]["poll"] = "20ms"
+    idle_bot.start()
+    pull = github.open_pull()
+    pull.wait_for_comment("Requires Inspection")
+    idle_bot.wait_until_settled(pull)
+    idle_bot.wait_for_polls(github.repo, 32)  # Enough to cache both kinds of listing.
+
+    def spent():
+        log = (idle_bot.state_dir / "autotester.db-wal").stat()
+        return (github.limits.used, len(github.writes), len(github.seen("GET", r"/\d+(/|$)")),
+                log.st_mtime_ns, idle_bot.log)
+
+    before = spent()
+    idle_bot.wait_for_polls(github.repo, 32)
+    assert spent() == before
+
+
+@pytest.mark.parametrize("limit", [
+    lambda limits: limits.exhaust(2),
+    lambda limits: limits.throttle(2, status=429),
+    lambda limits: limits.throttle(2, method="POST"),
+], ids=["primary", "secondary", "secondary-on-writes"])
+def test_a_rate_limit_is_waited_out(bot, github, limit):
+    with github.lock:
+        pull = github.open_pull()
+        github.freeze()
+        limit(github.limits)
+    bot.wait_for_log("rate limit")
+    github.thaw()
+    pull.wait_for_comment("Requires Inspection")
+    bot.wait_until_settled(pull)
+    assert 1 <= len(github.limits.refused) <= 3  # The poller, a worker and the writer, at once.
+    assert len(pull.bot_comments) == 1 and len(pull.statuses()) == 3
+
+
+def test_a_rate_limit_does_not_delay_stopping(bot, github):
+    github.limits.exhaust(3600)
+    bot.wait_for_log("rate limit")
+    bot.stop()
+
+
+@pytest.mark.parametrize("polling", [False, True], ids=["webhooks", "polling"])
+def test_a_renamed_repository_carries_on(idle_bot, github, jenkins, polling):
+    idle_bot.use_polling_only() if polling else idle_bot.use_webhooks_only()
+    idle_bot.start()
+    pull = github.open_pull()
+    pull.wait_for_comment("Requires Inspection")
+    github.repo.rename("example/kernels")
+    inspect(pull)
+    build = jenkins.wait_for_build(pull.head)
+    assert "example/kernels" in build.parameters[f"{ALIAS}_TARGET_REPO"]
+
+    idle_bot.config["repos"] = {"example/kernels": idle_bot.repo_config | {"alias": ALIAS}}
+    idle_bot.restart()
+    build.finish("SUCCESS")
+    pull.wait_for_status("success")
+    assert len(jenkins.triggers) == 1 and idle_bot.log.count("taken over") == 1
+
+
+def test_a_proxy_carries_api_git_and_jenkins(idle_bot, github, jenkins, proxy):
+    idle_bot.config["github"]["proxy"] = idle_bot.config["jenkins"]["main"]["proxy"] = proxy.url
+    idle_bot.start()
+    pull = github.open_pull(author="maintainer")
+    jenkins.wait_for_build(pull.head).finish("SUCCESS")
+    pull.wait_for_status("success")
+    idle_bot.stop()
+    for server in github, jenkins:
+        passed = Counter(passage.target for passage in proxy.requests_to(server.port))
+        arrived = Counter(server.origin + request.target for request in server.requests
+                          if ".git/" not in request.path)
+        assert arrived and not arrived - passed
+    assert "CONNECT" in [passage.method for passage in proxy.requests_to(github.port)]  # Git's.
+
+
+class TestOverTls:
+    @pytest.fixture
+    def github_tls(self, certificates):
+        return certificates.context
+
+    @pytest.fixture
+    def jenkins_tls(self, certificates):
+        return certificates.context
+
+    @pytest.mark.parametrize("proxied", [False, True], ids=["direct", "proxied"])
+    def test_a_custom_authority_serves_api_git_and_jenkins(
+        self, idle_bot, github, jenkins, certificates, proxy, proxied
+    ):
+        for section in idle_bot.config["github"], idle_bot.config["jenkins"]["main"]:
+            section["ca_file"] = certificates.ca_file
+            section |= {"proxy": proxy.url} if proxied else {}
+        idle_bot.start()
+        pull = github.open_pull(author="maintainer")
+        jenkins.wait_for_build(pull.head).finish("SUCCESS")
+        pull.wait_for_status("success")
+        for server in github, jenkins:
+            assert bool(proxy.requests_to(server.port)) == proxied
+
+    def test_an_unknown_authority_is_sent_no_token(self, idle_bot, github, jenkins):
+        idle_bot.start(wait_ready=False)
+        idle_bot.wait_for_log(f"{REPO}: .*certificate")
+        assert not github.requests and not jenkins.requests
+
+
+@pytest.mark.parametrize("applied", [True, False], ids=["applied", "not-applied"])
+@pytest.mark.parametrize("status", [None, 502], ids=["dropped", "502"])
+def test_a_write_with_a_lost_reply_is_made_once(bot, github, status, applied):
+    for path in "/comments", "/statuses/":
+        if status:
+            github.fail("POST", path, status, applied=applied)
+        else:
+            github.drop("POST", path, applied=applied)
+    pull = github.open_pull()
+    pull.wait_for_comment("Requires Inspection")
+    bot.wait_until_settled(pull)
+    assert len(pull.bot_comments) == 1 and len(pull.statuses()) == 3
+
+
+@pytest.mark.parametrize("path", ["/comments", "/statuses/"])
+def test_a_crash_during_a_write_does_not_double_it(bot, github, path):
+    fault = github.hang("POST", path, times=1, applied=True)
+    pull = github.open_pull()
+    fault.wait_until_hit()
+    bot.wait_for(pull.statuses if path == "/statuses/" else lambda: pull.bot_comments, "the write")
+    bot.crash_and_restart()
+    bot.wait_until_settled(pull)
+    assert len(pull.bot_comments) == 1 and len(pull.statuses()) == 3
+
+
+def test_a_pasted_marker_fools_no_one(bot, github):
+    def paste_and_lose(request, _):
+        marker = re.search(rb"<!-- autotester:[^>]*>", request.body)[0].decode()
+        github.repo.pulls[0].comment(marker, by="outsider")
+        return Response(502)
+
+    github.intercept("POST", "/comments", paste_and_lose)
+    pull = github.open_pull()
+    pull.wait_for_comment("Requires Inspection")
+    assert [comment.edits for comment in pull.comments] == [[], []]
+
+
+def test_writes_are_paced_after_a_burst(idle_bot, github):
+    idle_bot.config["github"]["write_interval"] = "1h"
+    idle_bot.start()
+    pulls = [github.open_pull() for _ in range(6)]  # Four writes each.
+
+    def waiting():
+        return idle_bot.query("SELECT count(*) AS n FROM outbox WHERE due_at > 0")[0]["n"]
+
+    idle_bot.wait_for(lambda: len(github.writes) >= 20 and waiting() == 4, "the burst")
+    idle_bot.wait_for_polls(github.repo, 5)
+    assert len(github.writes) == 20
+
+    idle_bot.config["github"]["write_interval"] = "10ms"
+    idle_bot.restart()
+    for pull in pulls:
+        pull.wait_for_comment("Requires Inspection")
+    idle_bot.wait_for(lambda: len(github.writes) == 24, "the rest")
+
+
+def test_a_denied_write_holds_up_no_other_and_is_made_later(bot, github):
+    fault = github.fail("POST", "/issues/1/comments", 403, times=None)
+    first = github.open_pull()
+    bot.wait_for_log(f"{REPO}#1: could not write a comment; will try again: .*403")
+    github.open_pull().wait_for_comment("Requires Inspection")
+    fault.clear()
+    first.wait_for_comment("Requires Inspection")
+
+
+def test_the_log_has_one_line_for_each_event(bot, github, jenkins):
+    pull = github.open_pull(title="One\nforged line")
+    inspect(pull)
+    jenkins.wait_for_build(pull.head).finish("FAILURE")
+    pull.wait_for_status("failure")
+    garbled = Response.of_json(500, {"message": "One\nforged \x1b[1mline"})
+    github.intercept("GET", "/pulls/2$", lambda *_: garbled)
+    github.open_pull().wait_for_status("pending", PRE_TEST)
+    bot.stop()
+
+    for line in bot.log.splitlines():
+        assert re.fullmatch(r"\d{4}-\S+Z \w+ [^\x00-\x1f]+", line)
+    for event in (f"#1: .*{INSPECTED}", "#1: .*maintainer", f"#1: run 1 tests {pull.head}",
+                  "#1: .*(?i:failed)", "#2: will look again: .*HTTP 500"):
+        assert re.search(REPO + event, bot.log)
