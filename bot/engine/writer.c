@@ -184,7 +184,10 @@ static int64_t step(void *context, Pool *pool, GError **error)
         return 0;
 
     Sending sending = { engine, engine->github, pool, repo->full_name, write };
-    send_write(&sending);
+    if (text_is_set(repo->name))
+        send_write(&sending);
+    else /* Its name has passed to another repository. */
+        write->due_at = 0;
     if (sending.spent_a_write)
         writer->rested_ms = MAX(writer->rested_ms, now_ms) + interval_ms;
     save(&sending, error);

@@ -1,11 +1,5 @@
 #include "bot/policy/parameters.h"
 
-typedef struct {
-    Pool *pool;
-    List *pairs;
-    List *unsafe;
-} Offer;
-
 /* Job scripts put values into shell commands unquoted, and Jenkins expands `$` in them. */
 static bool is_safe_word(const char *value)
 {
@@ -28,6 +22,12 @@ static void offer_checked(Offer *set, const char *name, const char *value, const
         list_add(set->unsafe, name);
 }
 
+static void offer_head(Offer *set, const char *name, const Run *run)
+{
+    offer(set, name, run->head.hex);
+    list_add(set->carriers, name);
+}
+
 static const char *web_url(Pool *pool, const Config *config, const char *repo)
 {
     return pool_printf(pool, "%s/%s", config->github.url, repo);
@@ -39,7 +39,7 @@ static void offer_sandia(Offer *set, const Config *config, const RepoConfig *rep
     const char *alias = repo->alias;
     offer_checked(set, pool_printf(pool, "%s_SOURCE_REPO", alias),
                   web_url(pool, config, run->source_repo), run->source_repo);
-    offer(set, pool_printf(pool, "%s_SOURCE_SHA", alias), run->head.hex);
+    offer_head(set, pool_printf(pool, "%s_SOURCE_SHA", alias), run);
     offer(set, pool_printf(pool, "%s_TARGET_REPO", alias), web_url(pool, config, run->target_repo));
     offer_checked(set, pool_printf(pool, "%s_TARGET_BRANCH", alias), run->base, run->base);
     offer(set, pool_printf(pool, "%s_TARGET_SHA", alias), run->target.hex);
@@ -57,11 +57,10 @@ static void offer_sandia(Offer *set, const Config *config, const RepoConfig *rep
     }
 }
 
-List *parameters_offered(Pool *pool, const Config *config, const RepoConfig *repo, const Run *run,
-                         List *unsafe)
+Offer parameters_offered(Pool *pool, const Config *config, const RepoConfig *repo, const Run *run)
 {
-    Offer set = { pool, pool_list(pool), unsafe };
+    Offer set = { pool, pool_list(pool), pool_list(pool), pool_list(pool) };
     if (repo->parameter_set == PARAMETERS_SANDIA)
         offer_sandia(&set, config, repo, run);
-    return set.pairs;
+    return set;
 }

@@ -4,6 +4,12 @@
 #include "bot/policy/run.h"
 #include "config/config.h"
 
-/* Pair: the repository's parameter set. Adds the names of unsafe ones to `unsafe`. */
-List *parameters_offered(Pool *pool, const Config *config, const RepoConfig *repo, const Run *run,
-                         List *unsafe);
+typedef struct {
+    Pool *pool;
+    List *pairs;
+    List *unsafe;   /* Names of those whose value must not reach a shell. */
+    List *carriers; /* Names of those that carry the head. */
+} Offer;
+
+/* The repository's parameter set. */
+Offer parameters_offered(Pool *pool, const Config *config, const RepoConfig *repo, const Run *run);

@@ -38,8 +38,7 @@ static const char *definition_of(Pool *pool, const RepoConfig *repo, const JobCo
 
 List *plan_jobs(Pool *pool, const Config *config, const RepoConfig *repo, const Run *run)
 {
-    List *unsafe = pool_list(pool);
-    List *offered = parameters_offered(pool, config, repo, run, unsafe);
+    Offer offer = parameters_offered(pool, config, repo, run);
     GHashTable *requests = pool_table(pool);
     List *jobs = pool_list(pool);
 
@@ -54,8 +53,9 @@ List *plan_jobs(Pool *pool, const Config *config, const RepoConfig *repo, const 
             .server = configured->server,
             .path = configured->job,
             .parameters = configured->parameters,
-            .offered = offered,
-            .unsafe = unsafe,
+            .offered = offer.pairs,
+            .unsafe = offer.unsafe,
+            .carriers = offer.carriers,
             .same_as = g_hash_table_lookup(requests, key),
             .queue_timeout_ms = configured->queue_timeout_ms,
             .timeout_ms = configured->timeout_ms,

@@ -26,14 +26,6 @@ static const char *acceptable_value(const Declared *parameter, const char *value
     return !list_size(parameter->choices) || list_has(parameter->choices, value) ? value : NULL;
 }
 
-static const char *usual_carrier(const Job *job, const Sha *head)
-{
-    LIST_EACH (const Pair, pair, job->offered)
-        if (text_equal(pair->value, head->hex))
-            return pair->name;
-    return NULL;
-}
-
 static Objection compose(Pool *pool, Build *build, const Job *job, const List *declared)
 {
     if (text_is_set(job->same_as))
@@ -59,10 +51,10 @@ static Objection compose(Pool *pool, Build *build, const Job *job, const List *d
         if (!value)
             return (Objection){ CAUSE_BAD_VALUE, name };
         pairs_set(pool, build->sent, name, value);
-        carries_head |= !parameter->is_hidden && strstr(value, build->head.hex);
+        carries_head |= !parameter->is_hidden && list_has(job->carriers, name);
     }
     if (!carries_head)
-        return (Objection){ CAUSE_HEAD_NOT_SENT, usual_carrier(job, &build->head) };
+        return (Objection){ CAUSE_HEAD_NOT_SENT, list_at(job->carriers, 0) };
     return (Objection){ CAUSE_NONE };
 }
 

@@ -125,6 +125,7 @@ typedef struct {
     List *parameters;    /* Pair, which the Jenkins job must declare. */
     List *offered;       /* Pair, sent where declared. */
     List *unsafe;        /* Names of those whose value must not reach a shell. */
+    List *carriers;      /* Names of those that carry the head. */
     const char *same_as; /* An earlier job that would send the same request. */
     int64_t queue_timeout_ms;
     int64_t timeout_ms;

@@ -41,7 +41,8 @@ static const char *const migrations[] = {
 
     "CREATE TABLE jobs (repo" NUMBER "number" NUMBER "run" NUMBER "job" NUMBER "name" TEXT
     "definition" TEXT "server" TEXT "path" TEXT "parameters" TEXT "offered" TEXT "unsafe" TEXT
-    "same_as" TEXT "queue_timeout_ms" NUMBER "timeout_ms" NUMBER "required" NUMBER "state" NUMBER
+    "carriers" TEXT "same_as" TEXT "queue_timeout_ms" NUMBER "timeout_ms" NUMBER
+    "required" NUMBER "state" NUMBER
     "PRIMARY KEY (repo, number, run, job));"
 
     "CREATE TABLE builds (repo" NUMBER "number" NUMBER "run" NUMBER "job" NUMBER "attempt" NUMBER

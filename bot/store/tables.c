@@ -56,7 +56,8 @@ TABLE(runs, KEY(repo), KEY(number), KEY(run), ONCE(head), ONCE(base), ONCE(targe
 #define ROW Job
 TABLE(jobs, KEY(repo), KEY(number), KEY(run), KEY(job), ONCE(name), WORKER(definition),
       WORKER(server), WORKER(path), PAIRS(parameters, OWNER_WORKER), PAIRS(offered, OWNER_WORKER),
-      WORKER(unsafe), WORKER(same_as), WORKER(queue_timeout_ms), WORKER(timeout_ms),
+      WORKER(unsafe), WORKER(carriers), WORKER(same_as),
+      WORKER(queue_timeout_ms), WORKER(timeout_ms),
       WORKER(required), WORKER(state));
 #undef ROW
 
