@@ -39,7 +39,7 @@ static inline guint list_size(const List *list)
 
 static inline void *list_at(const List *list, guint index)
 {
-    return index < list_size(list) ? list->pdata[index] : NULL;
+    return list && index < list->len ? list->pdata[index] : NULL;
 }
 
 static inline void *list_last(const List *list)

@@ -160,7 +160,7 @@ static void compare_targets(Engine *engine, Pool *pool, const Repo *repo, const 
 static bool poll_repo(Engine *engine, const List *repos, Watch *watch, GError **error)
 {
     g_autoptr(Pool) pool = pool_new();
-    Repo repo;
+    Repo repo = { 0 };
     if (!identify(engine, pool, repos, watch, &repo, error))
         return false;
 

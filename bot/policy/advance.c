@@ -97,7 +97,7 @@ static void retry_if_due(Pass *pass, Job *job, const Build *last)
 {
     const ServerConfig *server = config_server(pass->config, job->server);
     int errors = count_verdicts(job, VERDICT_ERROR);
-    if (server && last->verdict == VERDICT_ERROR && cause_may_pass(last->cause) &&
+    if (server && last->verdict == VERDICT_ERROR && cause_may_pass(last->cause) && errors > 0 &&
         errors <= (int)G_N_ELEMENTS(retry_after_polls))
         want_build(pass, job, last->ended_ms + retry_after_polls[errors - 1] * server->poll_ms);
 }

@@ -118,7 +118,7 @@ void db_query(Db *db, const char *sql, Values arguments,
     int status;
     while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
         int columns = sqlite3_column_count(statement);
-        g_assert(columns <= MOST_COLUMNS);
+        g_assert(columns > 0 && columns <= MOST_COLUMNS);
         for (int i = 0; i < columns; i++)
             row[i] = sqlite3_column_type(statement, i) == SQLITE_TEXT
                          ? value_of_text((const char *)sqlite3_column_text(statement, i))
