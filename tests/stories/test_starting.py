@@ -104,7 +104,7 @@ def test_mending_a_job_s_configuration_tries_it_again(idle_bot, github, jenkins)
 
 def test_a_label_that_spells_the_head_does_not_make_a_job_carry_it(idle_bot, github, jenkins):
     jenkins.add_job("labels-only", ["PR_LABELS"])
-    idle_bot.repo_config |= {"jobs": ["labels-only"], "backfill": True}
+    idle_bot.repo_config.update(jobs=["labels-only"], backfill=True)
     pull = github.open_pull(author="maintainer")
     pull.label(pull.head)
     idle_bot.start()
