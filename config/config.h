@@ -23,7 +23,11 @@ typedef struct {
 typedef struct {
     const char *url;
     const char *api_url;
-    Secret token;
+    Secret token; /* Either this or `app` is configured. */
+    struct {
+        const char *id; /* The App's number or client id; NULL if there is no App. */
+        Secret key;     /* PEM */
+    } app;
     Secret webhook_secret;
     int64_t poll_ms;
     int64_t write_interval_ms;
@@ -44,7 +48,14 @@ typedef struct {
     const char *name;
     const char *job;    /* Jenkins's full name, with folders. */
     const char *server; /* Always the name of a configured server. */
-    List *parameters;   /* Pair */
+    List *parameters;   /* Pair; values may hold ${pr.*}. */
+    List *needs;        /* Names, exactly as in those jobs' `name`. There is no cycle. */
+    List *branches;     /* Patterns; empty covers every branch. */
+    List *paths;        /* Patterns; empty covers every change. */
+    const char *context;
+    bool required; /* False for a manual job. */
+    bool manual;
+    int retries;
     int64_t queue_timeout_ms;
     int64_t timeout_ms;
 } JobConfig;
@@ -64,7 +75,20 @@ typedef enum {
 typedef enum {
     PARAMETERS_SANDIA,
     PARAMETERS_NONE,
+    PARAMETERS_GHPRB,
 } ParameterSet;
+
+typedef enum {
+    MERGE_MANUAL,
+    MERGE_ON_LABEL,
+    MERGE_ALWAYS,
+} MergePolicy;
+
+typedef enum {
+    METHOD_MERGE,
+    METHOD_SQUASH,
+    METHOD_REBASE,
+} MergeMethod;
 
 typedef enum {
     LABEL_INSPECTED,
@@ -97,13 +121,24 @@ typedef struct {
         int64_t settle_ms;
         bool require_sha;
     } inspection;
+    bool drafts;
     bool backfill;
+    int64_t start_delay_ms;
     ParameterSet parameter_set;
     struct {
+        MergePolicy policy;
+        MergeMethod method;
         int approvals;
+        int64_t stale_after_ms; /* 0: never. */
+        bool current_target;
     } merge;
+    struct {
+        int log_lines;
+        bool job_statuses;
+    } report;
     const char *labels[LABEL_COUNT];
-    const char *contexts[CONTEXT_COUNT];
+    const char *contexts[CONTEXT_COUNT]; /* A hidden one keeps its standard name, for comments. */
+    bool hides_context[CONTEXT_COUNT];
     List *support_repos; /* SupportRepo, without the repository itself. */
     List *jobs;          /* JobConfig; never empty. */
     /* Changes whenever any of the above does. */
@@ -136,6 +171,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 /* NULL if there is none. Both ignore case. */
 const RepoConfig *config_repo(const Config *config, const char *name);
 const ServerConfig *config_server(const Config *config, const char *name);
+
+/* Whether a list of path patterns takes `path`: the last that matches decides. */
+bool config_covers_path(const List *patterns, const char *path);
 
 /* Whether a list of branch patterns takes `branch`. An empty list takes all. */
 bool config_covers_branch(const List *patterns, const char *branch);

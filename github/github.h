@@ -168,6 +168,17 @@ bool github_comment_post(GithubClient *github, const char *repo, int number, con
 bool github_comment_edit(GithubClient *github, const char *repo, int64_t id, const char *body,
                          GError **error);
 
+/* `content` is a reaction's name, such as "+1". Repeating it does no harm. */
+bool github_comment_react(GithubClient *github, const char *repo, int64_t id, const char *content,
+                          GError **error);
+
+bool github_label_add(GithubClient *github, const char *repo, int number, const char *label,
+                      GError **error);
+
+/* Gives the repository this label, unless it has one of that name. `color` is six hex digits. */
+bool github_label_ensure(GithubClient *github, const char *repo, const char *label,
+                         const char *color, const char *description, GError **error);
+
 /* A label that is already off is a success. */
 bool github_label_remove(GithubClient *github, const char *repo, int number, const char *label,
                          GError **error);
@@ -186,3 +197,20 @@ bool github_status_post(GithubClient *github, const char *repo, const Sha *sha,
 /* Whether the newest status of this context is already what github_status_post would make it. */
 bool github_status_is_posted(GithubClient *github, const char *repo, const Sha *sha,
                              const GithubStatus *status, bool *is_posted, GError **error);
+
+typedef enum {
+    GITHUB_MERGED,        /* Now, or before. */
+    GITHUB_MERGE_MOVED,   /* The head is another, or the base moved under the call: look again. */
+    GITHUB_MERGE_REFUSED, /* `reason` says why, in GitHub's words. */
+} GithubMergeOutcome;
+
+typedef struct {
+    GithubMergeOutcome outcome;
+    const char *reason;
+} GithubMerge;
+
+/* Merges only if the head is still `head`. `method` is "merge", "squash" or "rebase". With
+ * `may_be_merged`, as after an unclear reply, it asks first. An error is worth retrying. */
+const GithubMerge *github_merge(GithubClient *github, Pool *pool, const char *repo, int number,
+                                const Sha *head, const char *method, bool may_be_merged,
+                                GError **error);

@@ -83,8 +83,9 @@ typedef struct {
     Gate gate;
     Distrust distrust;
     Approval approval;
-    const char *trouble; /* The first lookup that failed. */
-    List *replies;       /* The judgements that need an answer. */
+    const char *trouble;  /* The first lookup that failed. */
+    List *other_failures; /* OtherFailure, for a comment that explains failures. */
+    List *replies;        /* The judgements that need an answer. */
     List *messages;
     List *label_changes;
 } Decision;

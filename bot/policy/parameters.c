@@ -64,3 +64,9 @@ Offer parameters_offered(Pool *pool, const Config *config, const RepoConfig *rep
         offer_sandia(&set, config, repo, run);
     return set;
 }
+
+Offer parameters_of_job(const Offer *offered, G_GNUC_UNUSED const Config *config,
+                        const JobConfig *job, G_GNUC_UNUSED const Run *run)
+{
+    return (Offer){ offered->pool, job->parameters, offered->unsafe, offered->carriers };
+}

@@ -11,5 +11,10 @@ typedef struct {
     List *carriers; /* Names of those that carry the head. */
 } Offer;
 
+/* A job's own parameters with their variables filled in. Its `unsafe` and `carriers` also hold
+ * those of `offered`. */
+Offer parameters_of_job(const Offer *offered, const Config *config, const JobConfig *job,
+                        const Run *run);
+
 /* The repository's parameter set. */
 Offer parameters_offered(Pool *pool, const Config *config, const RepoConfig *repo, const Run *run);

@@ -6,6 +6,7 @@
 
 #include "base/pool.h"
 #include "base/sha.h"
+#include "bot/policy/run.h"
 
 enum {
     LONGEST_TITLE = 256
@@ -33,7 +34,8 @@ typedef struct {
     int64_t read_at_s;
 
     /* How long this head has been on show. */
-    int64_t head_seen_s; /* The first read that showed it, or its entry in the push log. */
+    int64_t head_seen_s;  /* The first read that showed it, or its entry in the push log. */
+    int64_t head_seen_ms; /* The first read, by our own clock. */
     Sha previous_head;
     int64_t previous_head_s; /* The last read that showed the previous one. */
     int64_t retargeted_s;
@@ -48,14 +50,25 @@ typedef struct {
     int64_t inspected_s;
     bool inspection_told;
 
-    int run;            /* The run for this head and base, or 0. */
-    int runs;           /* How many there have been. */
+    int run;       /* The run for this head and base, or 0. */
+    int runs;      /* How many there have been. */
+    Reason retest; /* Other than REASON_NEW_HEAD: the run is to be followed by another. */
+    const char *retest_by;
+    List *requested;    /* Names of the jobs that /test has asked for on this head. */
     Sha watched_target; /* If set, look again when the base branch's tip is another. */
 
     int comments;       /* How many the bot has made; they are numbered from 1. */
     const char *notice; /* Identifies the last notice given. */
     int notice_comment; /* Its comment, while that is the bot's last word. */
     int approval_told;  /* The run whose approval has been announced. */
+
+    int64_t ready_ms; /* Since when nothing but its turn has stood in the way of merging it. */
+    bool in_line;     /* For `current_target`. The store hands out the places. */
+    int64_t merge_ms; /* The last merge call, */
+    Sha merged_onto;  /* and the target that was tested, unless the call was refused. */
+    int merge_tries;
+    const char *merge_basis;   /* What those tries rested on; they start afresh when it changes. */
+    const char *merge_refusal; /* GitHub's reason. */
 
     int failures;       /* Passes in a row that could not read something. */
     const char *reason; /* What it waits for, in words. */
@@ -89,6 +102,13 @@ typedef struct {
 typedef enum {
     ORDER_LABEL_INSPECTED,
     ORDER_OK_TO_TEST,
+    ORDER_LABEL_RETEST,
+    ORDER_RETEST,
+    ORDER_TEST,
+    ORDER_CANCEL,
+    ORDER_HELP,
+    ORDER_LABEL_AUTOMERGE,
+    ORDER_MERGE, /* The bot's own merge call; the argument says on what grounds. */
 } OrderKind;
 
 typedef enum {
@@ -102,6 +122,13 @@ typedef enum {
     RULING_NOT_THE_HEAD,
     RULING_OVERTAKEN, /* The command came before a force push, retarget or reopening. */
     RULING_UNDATED,   /* The label is on, but no event since the takeover put it there. */
+    RULING_NOT_INSPECTED,
+    RULING_NO_RETESTS_LEFT,
+    RULING_UNDER_WAY,
+    RULING_NOTHING_RUNNING,
+    RULING_NO_SUCH_JOB,
+    RULING_BAD_ARGUMENT,
+    RULING_MERGING_IS_MANUAL,
 } Ruling;
 
 /* A label event or a command, judged once. These rows are also the pull request's history. */

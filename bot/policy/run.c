@@ -33,3 +33,16 @@ Run *run_copy(Pool *pool, const Run *run)
         list_add(copy->jobs, job_copy(pool, job));
     return copy;
 }
+
+bool job_is_flaky(const Job *job)
+{
+    return job->state == JOB_PASSED && job_has_failed(job);
+}
+
+bool job_has_failed(const Job *job)
+{
+    LIST_EACH (const Build, build, job->builds)
+        if (build->verdict == VERDICT_FAILED)
+            return true;
+    return job->failed_before;
+}

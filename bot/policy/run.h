@@ -44,6 +44,7 @@ typedef enum {
 typedef enum {
     WISH_GO,
     WISH_STOP,
+    WISH_HOLD, /* Do not start it yet; if it has started, let it run. */
 } Wish;
 
 typedef enum {
@@ -68,6 +69,7 @@ typedef struct {
     int64_t queue_timeout_ms;
     int64_t timeout_ms;
     int64_t wanted_ms; /* Not to start before this. */
+    int log_lines;     /* How much of its log to keep if it fails. */
     Wish wish;
 
     /* Written by the server's executor. A verdict can come before BUILD_DONE: a build that is over
@@ -98,6 +100,13 @@ typedef struct {
     int stops;              /* and how often. */
     int64_t watch_until_ms; /* Until then, a double of it may turn up. */
 
+    /* Written by the server's explainer, once it has failed. */
+    bool explained;
+    int failed_test_count;
+    List *failed_tests;   /* Pair: name and message, of the first few. */
+    const char *excerpt;  /* Lines of its log. */
+    bool excerpt_is_tail; /* No error was recognised in the log. */
+
     bool changed; /* Not stored: it needs storing. */
 } Build;
 
@@ -110,6 +119,7 @@ typedef enum {
     JOB_ERROR,
     JOB_CANCELLED,
     JOB_DROPPED, /* No longer in the configuration. */
+    JOB_BLOCKED, /* A job that it needs did not pass. */
 } JobState;
 
 /* A job as planned for one run, so that a reload does not change it under way. */
@@ -129,8 +139,15 @@ typedef struct {
     const char *same_as; /* An earlier job that would send the same request. */
     int64_t queue_timeout_ms;
     int64_t timeout_ms;
+    List *needs; /* Names */
+    int retries;
+    const char *context;
     bool required;
     JobState state;
+    int earlier_builds; /* Those from before it was last started afresh, which spend no retries. */
+    Sha target;         /* What it was tested against. */
+    int carried_from;   /* The run that earned its pass, if that is an earlier one. */
+    bool failed_before; /* In an earlier run of this head. */
 
     List *builds; /* Build, oldest first. */
     bool changed; /* Not stored: it needs storing. */
@@ -142,7 +159,16 @@ typedef enum {
     ENDING_PUSHED,
     ENDING_RETARGETED,
     ENDING_CLOSED,
+    ENDING_RETESTED,
 } Ending;
+
+/* What starts a run. */
+typedef enum {
+    REASON_NEW_HEAD,
+    REASON_RETEST, /* Repeats what did not pass. */
+    REASON_RETEST_ALL,
+    REASON_MERGE_LINE, /* Its turn to merge has come, and the target has moved. */
+} Reason;
 
 typedef struct {
     int64_t repo;
@@ -154,6 +180,8 @@ typedef struct {
     Sha merged;
     const char *author;
     const char *inspector; /* Unset: the author is trusted. */
+    Reason reason;
+    const char *asked_by; /* Who asked for the retest. */
     const char *source_repo;
     const char *source_branch;
     const char *target_repo;
@@ -165,6 +193,10 @@ typedef struct {
     int64_t created_ms;
     int64_t ended_ms; /* When every job had settled, optional ones too. */
     Verdict verdict;
+    int64_t verdict_ms;
+    bool verdict_told;
+    bool needs_no_jobs; /* Path rules have deselected every one. */
+    const char *cancelled_by;
     Ending ending;
     int comment; /* The STARTED comment. */
     bool tells_inspection;
@@ -181,6 +213,12 @@ static inline bool build_is_settled(const Build *build)
 {
     return build->verdict != VERDICT_NONE || build->wish == WISH_STOP;
 }
+
+/* In this run or an earlier one of the same head. */
+bool job_has_failed(const Job *job);
+
+/* It has passed, after failing on the same head. */
+bool job_is_flaky(const Job *job);
 
 /* How many of the run's jobs are in this state. */
 int run_count(const Run *run, JobState state);

@@ -68,15 +68,23 @@ typedef struct {
 } Review;
 
 typedef enum {
-    ASK_EVENTS,     /* list: Event, oldest first */
-    ASK_COMMENTS,   /* list: Comment, oldest first, at least from `commands_from_s` */
-    ASK_REVIEWS,    /* list: Review, oldest first */
-    ASK_IS_WRITER,  /* person; yes */
-    ASK_IS_ADMIN,   /* person; yes */
-    ASK_IS_MEMBER,  /* person, name of the organisation or team; yes */
-    ASK_LAST_PUSH,  /* repo, name of the branch; sha (unset if there is no log) and at_s */
-    ASK_BRANCH_TIP, /* repo, name of the branch; sha */
+    ASK_EVENTS,         /* list: Event, oldest first */
+    ASK_COMMENTS,       /* list: Comment, oldest first, at least from `commands_from_s` */
+    ASK_REVIEWS,        /* list: Review, oldest first */
+    ASK_IS_WRITER,      /* person; yes */
+    ASK_IS_ADMIN,       /* person; yes */
+    ASK_IS_MEMBER,      /* person, name of the organisation or team; yes */
+    ASK_LAST_PUSH,      /* repo, name of the branch; sha (unset if there is no log) and at_s */
+    ASK_BRANCH_TIP,     /* repo, name of the branch; sha */
+    ASK_OTHER_FAILURES, /* list: OtherFailure. From the store. */
 } Ask;
+
+/* A job that has failed in the newest run of another recent pull request to the same branch. */
+typedef struct {
+    int number;
+    const char *job;
+    List *failed_tests; /* Pair */
+} OtherFailure;
 
 typedef struct {
     Ask ask;
@@ -102,6 +110,9 @@ typedef struct {
     const Run *run;   /* `pull->run`, or NULL. */
     const GitTask *git;
     List *judgements;
+    int unsent_writes; /* Statuses and comments that a merge should wait for. */
+    bool is_first_in_line;
+    bool target_was_merged_onto; /* Just now, by another pull request: the run's target is old. */
 
     /* From GitHub. */
     Person bot;

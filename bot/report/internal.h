@@ -28,6 +28,9 @@ const char *run_comment_headline(const Report *report, const Run *run, bool is_v
 void run_comment_flag(const Report *report, GString *comment, const Run *run, bool is_verdict);
 void run_comment_body(const Report *report, GString *comment, const Run *run, bool is_verdict);
 
+/* failures.c: explains those of `jobs`, all from `report->decision->run`, that failed or erred. */
+void failures_explain(const Report *report, GString *comment, const List *jobs);
+
 /* run_details.c: the parameters and repositories, folded away. */
 void run_details(const Report *report, GString *comment, const Run *run);
 
@@ -45,3 +48,5 @@ const char *words_short_sha(Pool *pool, const Sha *sha);
 const char *link_commit(const Report *report, const char *repo, const Sha *sha);
 /* The address of the job's last build, or of the job. "" if its server is gone. */
 const char *link_job_url(const Report *report, const Job *job);
+/* `label`, which is Markdown, linked to that address. */
+const char *link_job(const Report *report, const Job *job, const char *label);

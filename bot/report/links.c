@@ -17,3 +17,9 @@ const char *link_job_url(const Report *report, const Job *job)
     return report->jenkins_url(report->pool, server->url, build ? build->path : job->path,
                                build ? build->build_number : 0);
 }
+
+const char *link_job(const Report *report, const Job *job, const char *label)
+{
+    const char *url = link_job_url(report, job);
+    return *url ? md_link(report->pool, label, url) : label;
+}

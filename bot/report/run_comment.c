@@ -38,12 +38,6 @@ void run_comment_flag(const Report *report, GString *comment, const Run *run, bo
     comment_flag(report, comment, CONTEXT_TEST, is_verdict ? words : "Testing Jenkins Projects:");
 }
 
-static const char *linked_build(const Report *report, const Job *job, const char *label)
-{
-    const char *url = link_job_url(report, job);
-    return *url ? md_link(report->pool, label, url) : label;
-}
-
 static const char *job_row(const Report *report, const Job *job)
 {
     Pool *pool = report->pool;
@@ -51,7 +45,7 @@ static const char *job_row(const Report *report, const Job *job)
     bool has_started = build && build->build_number;
     const char *name = md_cell(pool, job->name);
     const char *number =
-        has_started ? linked_build(report, job, pool_printf(pool, "#%" PRId64, build->build_number))
+        has_started ? link_job(report, job, pool_printf(pool, "#%" PRId64, build->build_number))
                     : "";
     const char *attempt =
         build && build->attempt > 1 ? pool_printf(pool, " (try %d)", build->attempt) : "";
@@ -64,21 +58,6 @@ static const char *job_row(const Report *report, const Job *job)
 static int by_rank(const void *a, const void *b)
 {
     return states[(*(Job *const *)a)->state].rank - states[(*(Job *const *)b)->state].rank;
-}
-
-static void add_problems(const Report *report, GString *comment, const List *jobs)
-{
-    Pool *pool = report->pool;
-    List *lines = pool_list(pool);
-    LIST_EACH (const Job, job, jobs)
-        if (job->state == JOB_FAILED || job->state == JOB_ERROR)
-            list_add(lines, pool_printf(pool, "- %s %s: %s.",
-                                        linked_build(report, job, md_code(pool, job->name)),
-                                        job->state == JOB_FAILED ? "failed" : "could not be tested",
-                                        words_cause(pool, list_last(job->builds), md_code)));
-    md_add_lines(comment, lines);
-    if (lines->len)
-        g_string_append_c(comment, '\n');
 }
 
 static void add_origin(const Report *report, GString *comment, const Run *run)
@@ -100,7 +79,7 @@ void run_comment_body(const Report *report, GString *comment, const Run *run, bo
     g_ptr_array_extend(jobs, run->jobs, NULL, NULL);
     if (is_verdict) {
         g_ptr_array_sort(jobs, by_rank);
-        add_problems(report, comment, jobs);
+        failures_explain(report, comment, jobs);
     }
     if (is_verdict && run->verdict == VERDICT_ERROR)
         g_string_append(comment, "This says nothing about the change itself. Once the cause is "

@@ -23,6 +23,7 @@ typedef enum {
     OWNER_NOBODY, /* Written once, with the row. */
     OWNER_WORKER,
     OWNER_EXECUTOR,
+    OWNER_EXPLAINER,
 } Owner;
 
 typedef struct {

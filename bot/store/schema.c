@@ -18,9 +18,14 @@ static const char *const migrations[] = {
     "runs" NUMBER "watched_target" TEXT "comments" NUMBER "notice" TEXT "notice_comment" NUMBER
     "approval_told" NUMBER "failures" NUMBER "reason" TEXT "wake_seq" NUMBER "hinted_ms" NUMBER
     "labeled_head" TEXT "labeled_s" NUMBER "due_at" NUMBER "unhurried" NUMBER
+    "head_seen_ms" NUMBER "retest" NUMBER "retest_by" TEXT "requested" TEXT "ready_ms" NUMBER
+    "in_line" NUMBER "line_ticket" NUMBER "merge_ms" NUMBER "merged_onto" TEXT "merge_tries" NUMBER
+    "merge_basis" TEXT "merge_refusal" TEXT
     "PRIMARY KEY (repo, number));"
     "CREATE INDEX pulls_due ON pulls (unhurried, due_at) WHERE due_at > 0;"
     "CREATE INDEX pulls_open ON pulls (repo) WHERE open = 1;"
+    "CREATE INDEX pulls_line ON pulls (repo, base, line_ticket) WHERE line_ticket > 0;"
+    "CREATE INDEX pulls_merged ON pulls (repo, merge_ms) WHERE merge_ms > 0;"
 
     "CREATE TABLE judgements (repo" NUMBER "number" NUMBER "event" TEXT "kind" NUMBER
     "argument" TEXT "actor" TEXT "actor_id" NUMBER "head" TEXT "base" TEXT "ruling" NUMBER
@@ -36,13 +41,16 @@ static const char *const migrations[] = {
     "target" TEXT "merged" TEXT "author" TEXT "inspector" TEXT "source_repo" TEXT
     "source_branch" TEXT "target_repo" TEXT "labels" TEXT "support" TEXT "changed" TEXT
     "too_many_changes" NUMBER "read_at_s" NUMBER "created_ms" NUMBER "ended_ms" NUMBER
-    "verdict" NUMBER "ending" NUMBER "comment" NUMBER "tells_inspection" NUMBER
+    "verdict" NUMBER "ending" NUMBER "comment" NUMBER "tells_inspection" NUMBER "reason" NUMBER
+    "asked_by" TEXT "verdict_ms" NUMBER "verdict_told" NUMBER "needs_no_jobs" NUMBER
+    "cancelled_by" TEXT
     "PRIMARY KEY (repo, number, run));"
 
     "CREATE TABLE jobs (repo" NUMBER "number" NUMBER "run" NUMBER "job" NUMBER "name" TEXT
     "definition" TEXT "server" TEXT "path" TEXT "parameters" TEXT "offered" TEXT "unsafe" TEXT
     "carriers" TEXT "same_as" TEXT "queue_timeout_ms" NUMBER "timeout_ms" NUMBER
-    "required" NUMBER "state" NUMBER
+    "required" NUMBER "state" NUMBER "needs" TEXT "retries" NUMBER "context" TEXT
+    "earlier_builds" NUMBER "target" TEXT "carried_from" NUMBER "failed_before" NUMBER
     "PRIMARY KEY (repo, number, run, job));"
 
     "CREATE TABLE builds (repo" NUMBER "number" NUMBER "run" NUMBER "job" NUMBER "attempt" NUMBER
@@ -52,7 +60,9 @@ static const char *const migrations[] = {
     "number_floor" NUMBER "session" TEXT "queue_id" NUMBER "build_number" NUMBER
     "jenkins_started_ms" NUMBER "posted_ms" NUMBER "started_ms" NUMBER "ended_ms" NUMBER
     "duration_ms" NUMBER "agent_wait_ms" NUMBER "excused_ms" NUMBER "missing_ms" NUMBER
-    "stopped_ms" NUMBER "stops" NUMBER "watch_until_ms" NUMBER
+    "stopped_ms" NUMBER "stops" NUMBER "watch_until_ms" NUMBER "log_lines" NUMBER
+    "explained" NUMBER "failed_test_count" NUMBER "failed_tests" TEXT "excerpt" TEXT
+    "excerpt_is_tail" NUMBER
     "PRIMARY KEY (repo, number, run, job, attempt));"
     "CREATE INDEX builds_live ON builds (server) WHERE " BUILD_IS_LIVE ";"
 

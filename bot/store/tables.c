@@ -13,6 +13,7 @@
 #define ONCE(field) COLUMN(field, OWNER_NOBODY)
 #define WORKER(field) COLUMN(field, OWNER_WORKER)
 #define EXECUTOR(field) COLUMN(field, OWNER_EXECUTOR)
+#define EXPLAINER(field) COLUMN(field, OWNER_EXPLAINER)
 #define TABLE(name, ...) \
     static const Column name##_columns[] = { __VA_ARGS__ }; \
     const Table name##_table = { #name, sizeof(ROW), name##_columns, G_N_ELEMENTS(name##_columns) }
@@ -30,7 +31,9 @@ TABLE(pulls, KEY(repo), KEY(number), WORKER(title), WORKER(author), WORKER(open)
       WORKER(commands_from_s), WORKER(inspector), WORKER(inspected), WORKER(inspected_s),
       WORKER(inspection_told), WORKER(run), WORKER(runs), WORKER(watched_target), WORKER(comments),
       WORKER(notice), WORKER(notice_comment), WORKER(approval_told), WORKER(failures),
-      WORKER(reason),
+      WORKER(reason), WORKER(head_seen_ms), WORKER(retest), WORKER(retest_by), WORKER(requested),
+      WORKER(ready_ms), WORKER(in_line), WORKER(merge_ms), WORKER(merged_onto), WORKER(merge_tries),
+      WORKER(merge_basis), WORKER(merge_refusal),
       ONCE(wake_seq), ONCE(hinted_ms), ONCE(labeled_head), ONCE(labeled_s));
 #undef ROW
 
@@ -49,7 +52,8 @@ TABLE(git_tasks, KEY(repo), KEY(number), ONCE(serial), ONCE(head), ONCE(branch),
 TABLE(runs, KEY(repo), KEY(number), KEY(run), ONCE(head), ONCE(base), ONCE(target), ONCE(merged),
       ONCE(author), ONCE(inspector), ONCE(source_repo), ONCE(source_branch), ONCE(target_repo),
       ONCE(labels), PAIRS(support, OWNER_NOBODY), ONCE(changed), ONCE(too_many_changes),
-      ONCE(read_at_s), ONCE(created_ms),
+      ONCE(read_at_s), ONCE(created_ms), ONCE(reason), ONCE(asked_by),
+      WORKER(verdict_ms), WORKER(verdict_told), WORKER(needs_no_jobs), WORKER(cancelled_by),
       WORKER(ended_ms), WORKER(verdict), WORKER(ending), WORKER(comment), WORKER(tells_inspection));
 #undef ROW
 
@@ -58,19 +62,23 @@ TABLE(jobs, KEY(repo), KEY(number), KEY(run), KEY(job), ONCE(name), WORKER(defin
       WORKER(server), WORKER(path), PAIRS(parameters, OWNER_WORKER), PAIRS(offered, OWNER_WORKER),
       WORKER(unsafe), WORKER(carriers), WORKER(same_as),
       WORKER(queue_timeout_ms), WORKER(timeout_ms),
-      WORKER(required), WORKER(state));
+      WORKER(needs), WORKER(retries), WORKER(context), WORKER(required), WORKER(state),
+      WORKER(earlier_builds), WORKER(target), WORKER(carried_from), WORKER(failed_before));
 #undef ROW
 
 #define ROW Build
 TABLE(builds, KEY(repo), KEY(number), KEY(run), KEY(job), KEY(attempt), ONCE(server), ONCE(path),
-      ONCE(head), ONCE(queue_timeout_ms), ONCE(timeout_ms), ONCE(wanted_ms), WORKER(wish),
+      ONCE(head), ONCE(queue_timeout_ms), ONCE(timeout_ms), ONCE(wanted_ms), ONCE(log_lines),
+      WORKER(wish),
       EXECUTOR(state), EXECUTOR(verdict), EXECUTOR(cause), EXECUTOR(detail), EXECUTOR(wait),
       EXECUTOR(place), EXECUTOR(marker), PAIRS(sent, OWNER_EXECUTOR),
       PAIRS(defaults, OWNER_EXECUTOR), EXECUTOR(posts), EXECUTOR(number_floor), EXECUTOR(session),
       EXECUTOR(queue_id), EXECUTOR(build_number), EXECUTOR(jenkins_started_ms), EXECUTOR(posted_ms),
       EXECUTOR(started_ms), EXECUTOR(ended_ms), EXECUTOR(duration_ms), EXECUTOR(agent_wait_ms),
       EXECUTOR(excused_ms), EXECUTOR(missing_ms), EXECUTOR(stopped_ms), EXECUTOR(stops),
-      EXECUTOR(watch_until_ms));
+      EXECUTOR(watch_until_ms),
+      EXPLAINER(explained), EXPLAINER(failed_test_count), PAIRS(failed_tests, OWNER_EXPLAINER),
+      EXPLAINER(excerpt), EXPLAINER(excerpt_is_tail));
 #undef ROW
 
 #define ROW Status
