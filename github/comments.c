@@ -47,3 +47,13 @@ bool github_comment_edit(GithubClient *github, const char *repo, int64_t id, con
     const char *path = github_repo_path(pool, repo, "/issues/comments/%" PRId64, id);
     return github_write(github, pool, repo, "PATCH", path, fields_of(pool, body), error) != NULL;
 }
+
+bool github_comment_react(GithubClient *github, const char *repo, int64_t id, const char *content,
+                          GError **error)
+{
+    g_autoptr(Pool) pool = pool_new();
+    const char *path = github_repo_path(pool, repo, "/issues/comments/%" PRId64 "/reactions", id);
+    List *fields = pool_list(pool);
+    pairs_set(pool, fields, "content", content);
+    return github_write(github, pool, repo, "POST", path, fields, error) != NULL;
+}

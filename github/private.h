@@ -76,6 +76,10 @@ bool github_response_quota_is_low(const HttpResponse *response);
 /* How long to send nothing, after `refusals` earlier limits in a row; 0 if this is no limit. */
 int64_t github_response_wait_ms(const HttpResponse *response, int refusals, int64_t now_ms);
 
+/* GitHub's own words, with the details of a validation failure; "" if it gave none. The caller
+ * frees them. */
+char *github_response_message(const HttpResponse *response);
+
 /* True for a 2xx; otherwise sets the error that the status stands for. */
 bool github_response_check(const HttpResponse *response, bool is_write, GError **error);
 
@@ -87,6 +91,7 @@ typedef struct {
     const char *url;
     const char *body;
     const char *etag;
+    const HttpResponse **last_response; /* If set, gets GitHub's answer even if that is an error. */
 } GithubRequest;
 
 /* A 2xx, or a 304 if the request has an ETag. The caller adds the request's name to an error. */
@@ -95,6 +100,10 @@ const HttpResponse *github_send(GithubClient *github, Pool *pool, const GithubRe
 
 /* Puts the request's name before `error`, and returns false. */
 bool github_name_request(GError **error, const char *method, const char *path);
+
+/* Sends `request` to `path` under the API, with `body` unless that is NULL. An error names it. */
+const HttpResponse *github_call(GithubClient *github, Pool *pool, GithubRequest request,
+                                const char *path, const json_t *body, GError **error);
 
 /* `fields` (Pair, or NULL for no body) goes as a JSON object. */
 const HttpResponse *github_write(GithubClient *github, Pool *pool, const char *repo,

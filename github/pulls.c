@@ -1,4 +1,4 @@
-/* Pull requests, with their events, reviews and labels. */
+/* Pull requests, with their events and reviews. */
 #include "github/private.h"
 
 enum {
@@ -87,20 +87,4 @@ List *github_reviews(GithubClient *github, Pool *pool, const char *repo, int num
     if (reviews)
         g_ptr_array_sort(reviews, compare_reviews);
     return reviews;
-}
-
-bool github_label_remove(GithubClient *github, const char *repo, int number, const char *label,
-                         GError **error)
-{
-    g_autoptr(Pool) pool = pool_new();
-    const char *path =
-        github_repo_path(pool, repo, "/issues/%d/labels/%s", number, github_segment(pool, label));
-    g_autoptr(GError) problem = NULL;
-    if (github_write(github, pool, repo, "DELETE", path, NULL, &problem))
-        return true;
-    /* Only its words tell this 404 from that of a hidden repository. */
-    if (error_is(problem, ERROR_NOT_FOUND) && strcasestr(problem->message, "Label does not exist"))
-        return true;
-    g_propagate_error(error, g_steal_pointer(&problem));
-    return false;
 }

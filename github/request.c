@@ -61,6 +61,8 @@ const HttpResponse *github_send(GithubClient *github, Pool *pool, const GithubRe
         if (!response)
             return NULL;
         github_note_limits(github, response, is_write);
+        if (request->last_response)
+            *request->last_response = response;
         if (response->status == 304 && request->etag)
             return response;
         const char *location = http_header(response, "location");
@@ -84,11 +86,24 @@ bool github_name_request(GError **error, const char *method, const char *path)
 }
 
 /* A proxy's login page also has status 200. */
-static bool check_write_reply(const HttpResponse *response, GError **error)
+static bool check_json_reply(const HttpResponse *response, GError **error)
 {
     g_autoptr(json_t) reply = json_parse(response->body, response->size, NULL);
     return reply || response->status == 204 ||
            error_set(error, ERROR_UNCLEAR, "the reply is not valid JSON");
+}
+
+const HttpResponse *github_call(GithubClient *github, Pool *pool, GithubRequest request,
+                                const char *path, const json_t *body, GError **error)
+{
+    request.url = pool_printf(pool, "%s%s", github->api_url, path);
+    request.body = body ? json_print(pool, body) : NULL;
+    const HttpResponse *response = github_send(github, pool, &request, error);
+    if (!response || !check_json_reply(response, error)) {
+        github_name_request(error, request.method, path);
+        return NULL;
+    }
+    return response;
 }
 
 const HttpResponse *github_write(GithubClient *github, Pool *pool, const char *repo,
@@ -96,16 +111,5 @@ const HttpResponse *github_write(GithubClient *github, Pool *pool, const char *r
                                  GError **error)
 {
     g_autoptr(json_t) body = fields ? json_from_pairs(fields) : NULL;
-    GithubRequest request = {
-        .repo = repo,
-        .method = method,
-        .url = pool_printf(pool, "%s%s", github->api_url, path),
-        .body = body ? json_print(pool, body) : NULL,
-    };
-    const HttpResponse *response = github_send(github, pool, &request, error);
-    if (!response || !check_write_reply(response, error)) {
-        github_name_request(error, method, path);
-        return NULL;
-    }
-    return response;
+    return github_call(github, pool, (GithubRequest){ repo, method }, path, body, error);
 }

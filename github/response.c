@@ -47,8 +47,7 @@ bool github_response_quota_is_low(const HttpResponse *response)
     return remaining >= 0 && remaining * 10 < header_number(response, "x-ratelimit-limit");
 }
 
-/* GitHub's own words, with the details of a validation failure; "" if it gave none. */
-static char *message_of(const HttpResponse *response)
+char *github_response_message(const HttpResponse *response)
 {
     g_autoptr(json_t) body =
         json_parse(response->body, MIN(response->size, MAX_ERROR_BODY_BYTES), NULL);
@@ -68,7 +67,7 @@ static bool is_rate_limit(const HttpResponse *response)
 {
     if (response->status != 403)
         return response->status == 429;
-    g_autofree char *message = message_of(response);
+    g_autofree char *message = github_response_message(response);
     return http_header(response, "retry-after") ||
            header_number(response, "x-ratelimit-remaining") == 0 ||
            strcasestr(message, "rate limit");
@@ -117,7 +116,7 @@ bool github_response_check(const HttpResponse *response, bool is_write, GError *
         return true;
 
     ErrorCode code = code_of(response, is_write);
-    g_autofree char *message = message_of(response);
+    g_autofree char *message = github_response_message(response);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "HTTP %d%s%s", response->status, *message ? ": " : "", message);
 
