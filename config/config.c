@@ -13,12 +13,21 @@ static const NameRule SERVER_NAME = { "[A-Za-z0-9_][A-Za-z0-9_. -]{0,63}",
                                       "use at most 64 letters, digits, spaces, _, . and -" };
 static const NameRule JENKINS_USER = { "[^:[:cntrl:]]{1,255}",
                                        "give only the user's id, and the secret under `token`" };
+static const NameRule APP_ID = { "[0-9]{1,19}|Iv[A-Za-z0-9.]{1,62}",
+                                 "give the App ID or the Client ID from the App's settings" };
 
 #define AT(member) offsetof(GithubConfig, member)
+static const Field APP_FIELDS[] = {
+    { "id", read_name, AT(app.id), .required = "123456", .detail = &APP_ID },
+    { "key", read_secret, AT(app.key), .required = "{file: app.pem}" },
+    { 0 },
+};
+
 static const Field GITHUB_FIELDS[] = {
     { "url", read_url, AT(url), "https://github.com" },
     { "api_url", read_url, AT(api_url) },
-    { "token", read_secret, AT(token), .required = "{env: GITHUB_TOKEN}" },
+    { "token", read_secret, AT(token) },
+    { "app", read_section, 0, .detail = APP_FIELDS },
     { "webhook_secret", read_secret, AT(webhook_secret) },
     { "poll", read_duration, AT(poll_ms), "60s", .least = "10ms", .most = "1d" },
     { "write_interval", read_duration, AT(write_interval_ms), "1s", .least = "0s", .most = "1h" },
@@ -27,6 +36,19 @@ static const Field GITHUB_FIELDS[] = {
     { 0 },
 };
 #undef AT
+
+static void read_github(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    read_fields(reader, field->name, GITHUB_FIELDS, node, target);
+    const Entry *token = yaml_entry(node, "token");
+    const Entry *app = yaml_entry(node, "app");
+    if (token && app)
+        problem_at(reader->problems, app->at, "`github` has both `token` and `app`; keep one");
+    else if (!token && !app && (node->kind == NODE_MAP || node->kind == NODE_EMPTY))
+        problem_at(reader->problems, node->at,
+                   "`token` is missing; add `token: {env: GITHUB_TOKEN}`, or "
+                   "`app: {id: 123456, key: {file: app.pem}}`");
+}
 
 #define AT(member) offsetof(ServerConfig, member)
 static const Field SERVER_FIELDS[] = {
@@ -66,10 +88,10 @@ static void read_servers(Reader *reader, const Field *field, const Node *node, v
 static const Field TOP_FIELDS[] = {
     { "listen", read_address, AT(listen), "127.0.0.1:8080" },
     { "state_dir", read_path, AT(state_dir), "state" },
-    { "github", read_section, AT(github), .required = "{token: {env: GITHUB_TOKEN}}",
-      .detail = GITHUB_FIELDS },
+    { "github", read_github, AT(github), .required = "{token: {env: GITHUB_TOKEN}}" },
     { "jenkins", read_servers, AT(servers),
       .required = "{main: {url: ..., user: ..., token: ...}}" },
+    { "defaults", read_defaults, AT(repos) }, /* Before `repos`, which uses it. */
     { "repos", read_repos, AT(repos), .required = "{owner/name: {jobs: [my-jenkins-job]}}" },
     { 0 },
 };

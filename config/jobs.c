@@ -2,7 +2,11 @@
 
 #include <string.h>
 
+#include "config/names.h"
+#include "config/needs.h"
+#include "config/patterns.h"
 #include "config/values.h"
+#include "config/variables.h"
 
 enum {
     MAX_VALUE_BYTES = 16 * 1024
@@ -16,6 +20,29 @@ static const NameRule FULL_NAME = {
     "(?=.{1,255}$)(?!(.*/)?\\.\\.?(/|$))([^/:[:cntrl:]]+)(/[^/:[:cntrl:]]+)*",
     "write the job's full name in Jenkins, such as folder/job, and not its URL",
 };
+
+static bool check_variables(Reader *reader, const Entry *entry)
+{
+    const Node *value = entry->value;
+    const List *known = variables_of_pull(reader->scratch);
+    Filled filled = variables_fill(reader->scratch, value->text, NULL);
+    if (filled.unclosed)
+        return problem_at(
+            reader->problems, value->at,
+            "parameter `%s` has a ${ with no }; close it, and put the value in quotes", entry->key);
+    LIST_EACH (const char, name, filled.used)
+        if (!list_has_name(known, name))
+            return problem_at(reader->problems, value->at,
+                              "parameter `%s` uses an unknown variable; %s", entry->key,
+                              reader_suggest(reader, name, known));
+    /* The author's branch name would choose which of its own variables Jenkins puts there. */
+    if (g_regex_match_simple("\\$\\w*\\$\\{", value->text, 0, 0))
+        return problem_at(reader->problems, value->at,
+                          "in parameter `%s`, Jenkins would read a variable's value as part of a "
+                          "$NAME; remove the $ before it",
+                          entry->key);
+    return true;
+}
 
 static bool check_parameter(Reader *reader, const Entry *entry)
 {
@@ -35,11 +62,7 @@ static bool check_parameter(Reader *reader, const Entry *entry)
     if (strlen(value->text) > MAX_VALUE_BYTES)
         return problem_at(problems, value->at, "parameter `%s` is larger than %d KiB; shorten it",
                           entry->key, MAX_VALUE_BYTES / 1024);
-    if (strstr(value->text, "${"))
-        return problem_at(problems, value->at,
-                          "parameter `%s` uses an unknown variable; replace ${...} with its value",
-                          entry->key);
-    return true;
+    return check_variables(reader, entry);
 }
 
 static void read_parameters(Reader *reader, const Field *field, const Node *node, void *target)
@@ -63,6 +86,13 @@ static const Field JOB_FIELDS[] = {
     { "job", read_name, AT(job), .detail = &FULL_NAME },
     { "server", read_name, AT(server), .detail = &SERVER_NAME },
     { "parameters", read_parameters, AT(parameters), "" },
+    { "needs", read_names, AT(needs), "", .detail = &JOB_NAME },
+    { "branches", read_branch_patterns, AT(branches), "" },
+    { "paths", read_path_patterns, AT(paths), "" },
+    { "context", read_name, AT(context), .detail = &CONTEXT_NAME },
+    { "required", read_flag, AT(required), "true" },
+    { "manual", read_flag, AT(manual), "false" },
+    { "retries", read_number, AT(retries), "0", .least = "0", .most = "10" },
     { "queue_timeout", read_duration, AT(queue_timeout_ms), "12h", .least = "10ms", .most = "30d" },
     { "timeout", read_duration, AT(timeout_ms), "6h", .least = "10ms", .most = "30d" },
     { 0 },
@@ -88,6 +118,12 @@ static JobConfig *read_job(Reader *reader, const Node *node)
         check_name(reader, &FULL_NAME, "with no `job`, this name", job->name,
                    reader_position(reader, &job->name)))
         job->job = job->name;
+    if (!yaml_entry(node, "context"))
+        job->context = job->name;
+    if (job->manual && job->required && yaml_entry(node, "required"))
+        problem_at(reader->problems, reader_position(reader, &job->required),
+                   "a manual job is never required; remove `required` or `manual`");
+    job->required &= !job->manual;
     /* What a faulty job would send is unknown, so it is not compared with the others. */
     if (problems_count(reader->problems) != problems_before)
         job->job = NULL;
@@ -119,14 +155,11 @@ static void settle_server(Reader *reader, const Config *config, const List *name
                    reader_suggest(reader, typed ? typed : "", names));
 }
 
-/* The parameters that the bot fills in. */
-static const List *own_parameters(Pool *pool, const RepoConfig *repo)
+static void add_sandia_names(Pool *pool, List *names, const RepoConfig *repo)
 {
-    static const char *const fixed[] = { "AUTOTESTER_BUILD_ID", "PULLREQUESTNUM", "TEST_REPO_ALIAS",
-                                         "PR_LABELS" };
+    static const char *const fixed[] = { "PULLREQUESTNUM", "TEST_REPO_ALIAS", "PR_LABELS" };
     static const char *const aliased[] = { "SOURCE_REPO", "SOURCE_SHA", "TARGET_REPO",
                                            "TARGET_BRANCH", "TARGET_SHA" };
-    List *names = pool_list(pool);
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
         list_add(names, fixed[i]);
     for (size_t i = 0; repo->alias && i < G_N_ELEMENTS(aliased); i++)
@@ -135,7 +168,41 @@ static const List *own_parameters(Pool *pool, const RepoConfig *repo)
         list_add(names, pool_printf(pool, "%s_SOURCE_REPO", support->alias));
         list_add(names, pool_printf(pool, "%s_SOURCE_SHA", support->alias));
     }
+}
+
+/* The parameters that the bot fills in. */
+static const List *own_parameters(Pool *pool, const RepoConfig *repo)
+{
+    static const char *const ghprb[] = {
+        "sha1",
+        "ghprbActualCommit",
+        "ghprbPullId",
+        "ghprbTargetBranch",
+        "ghprbSourceBranch",
+        "ghprbGhRepository",
+        "ghprbPullLink",
+        "ghprbPullAuthorLogin",
+        "ghprbAuthorRepoGitUrl",
+    };
+    List *names = pool_list(pool);
+    list_add(names, "AUTOTESTER_BUILD_ID");
+    if (repo->parameter_set == PARAMETERS_SANDIA)
+        add_sandia_names(pool, names, repo);
+    for (size_t i = 0; repo->parameter_set == PARAMETERS_GHPRB && i < G_N_ELEMENTS(ghprb); i++)
+        list_add(names, ghprb[i]);
     return names;
+}
+
+static void check_head_is_sent(Reader *reader, const JobConfig *job)
+{
+    LIST_EACH (const Pair, pair, job->parameters)
+        if (list_has_name(variables_fill(reader->scratch, pair->value, NULL).used,
+                          VARIABLE_HEAD_SHA))
+            return;
+    problem_at(reader->problems, reader_position(reader, &job->name),
+               "with `parameter_set: none`, job `%s` is not told which commit to test; add a "
+               "parameter such as COMMIT: \"${" VARIABLE_HEAD_SHA "}\"",
+               job->name);
 }
 
 /* Equal for two jobs that would send the same request. Jenkins ignores case in a job's name. */
@@ -193,9 +260,12 @@ void jobs_finish(Reader *reader, const Config *config, const RepoConfig *repo)
         settle_server(reader, config, servers, job);
         if (job->name)
             check_unique(reader, names, requests, job);
+        if (job->name && job->job && repo->parameter_set == PARAMETERS_NONE)
+            check_head_is_sent(reader, job);
         LIST_EACH (const Pair, pair, job->parameters)
             if (list_has_name(own, pair->name))
                 problem_at(reader->problems, reader_position(reader, &pair->name),
                            "the bot sets the parameter `%s` itself; remove it", pair->name);
     }
+    needs_settle(reader, repo->jobs);
 }

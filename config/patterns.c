@@ -89,6 +89,35 @@ bool config_covers_branch(const List *patterns, const char *branch)
     return list_size(patterns) == 0;
 }
 
+bool config_covers_path(const List *patterns, const char *path)
+{
+    for (guint i = list_size(patterns); i-- > 0;) {
+        const char *pattern = list_at(patterns, i);
+        bool negated = *pattern == '!';
+        if (pattern_takes_path(pattern + negated, path))
+            return !negated;
+    }
+    return list_size(patterns) == 0;
+}
+
+/* Each of these would match nothing, and so turn a job off without a word. */
+static bool check_path_pattern(Reader *reader, const char *pattern, Position at)
+{
+    static const NameRule rules[] = {
+        { ".{1,1024}", "keep it to 1024 characters" },
+        { "(?!!?#|!!).*", "put a backslash before a # or ! that starts a file's name" },
+        { "(?!!?/?$|! ).*", "name a file or folder, right after any !; \"**\" takes all" },
+        { "(?!!?(.*/)?\\.\\.?(/|$)|.*//).*",
+          "leave out ./, ../ and //; a leading / starts at the repository's root" },
+        { "(?!.*(\\{.*,.*\\}|, )).*", "write one pattern to an item; {a,b} is not expanded" },
+        { "([^\\\\]|\\\\[^A-Za-z0-9])*", "separate folders with /" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
+        if (!check_name(reader, &rules[i], "this path pattern", pattern, at))
+            return false;
+    return true;
+}
+
 static bool check_branch_pattern(Reader *reader, const char *pattern, Position at)
 {
     static const NameRule rules[] = {
@@ -107,19 +136,33 @@ static bool check_branch_pattern(Reader *reader, const char *pattern, Position a
                       MAX_DOUBLE_STARS);
 }
 
-void read_branch_patterns(Reader *reader, const Field *field, const Node *node, void *target)
+typedef bool CheckPattern(Reader *reader, const char *pattern, Position at);
+
+static List *read_patterns(Reader *reader, const Field *field, const Node *node,
+                           CheckPattern *check)
 {
-    List *patterns = *(List **)target = pool_list(reader->pool);
+    List *patterns = pool_list(reader->pool);
     const List *items = reader_items(reader, node);
     guint negated = 0;
     LIST_EACH (const Node, item, items) {
         const char *pattern = reader_text(reader, field->name, item);
-        if (!pattern || !check_branch_pattern(reader, pattern, item->at))
+        if (!pattern || !check(reader, pattern, item->at))
             continue;
         list_add(patterns, pattern);
         negated += *pattern == '!';
     }
     if (negated && negated == list_size(items))
         problem_at(reader->problems, node->at,
-                   "`%s` only excludes, so it takes no branch; put \"**\" first", field->name);
+                   "`%s` only excludes, so it takes nothing; put \"**\" first", field->name);
+    return patterns;
+}
+
+void read_branch_patterns(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    *(List **)target = read_patterns(reader, field, node, check_branch_pattern);
+}
+
+void read_path_patterns(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    *(List **)target = read_patterns(reader, field, node, check_path_pattern);
 }

@@ -7,3 +7,4 @@
 bool pattern_takes_path(const char *pattern, const char *path);
 
 ReadValue read_branch_patterns; /* List of strings, for config_covers_branch */
+ReadValue read_path_patterns;   /* List of strings, for config_covers_path */

@@ -4,6 +4,7 @@
 
 enum {
     MAX_TEXT_BYTES = 4096,
+    MAX_COMPARED_BYTES = 255,
     MAX_SHOWN_KEY = 24, /* Longer than any key, and shorter than a token. */
 };
 
@@ -91,7 +92,7 @@ const char *reader_suggest(Reader *reader, const char *typed, const List *names)
 {
     const char *nearest = NULL;
     size_t least = MAX(2, strlen(typed) / 3) + 1;
-    LIST_EACH (const char, name, strlen(typed) <= MAX_SHOWN_KEY ? names : NULL) {
+    LIST_EACH (const char, name, strlen(typed) <= MAX_COMPARED_BYTES ? names : NULL) {
         size_t distance = edit_distance(typed, name);
         if (distance < least) {
             least = distance;
@@ -131,7 +132,7 @@ void read_fields(Reader *reader, const char *what, const Field *fields, const No
             Node fallback = { *field->fallback ? NODE_TEXT : NODE_EMPTY, node->at,
                               field->fallback };
             field->read(reader, field, POOL_COPY(reader->scratch, &fallback), target);
-        } else if (field->required && is_map) {
+        } else if (field->required && is_map && !reader->is_partial) {
             problem_at(reader->problems, node->at, "`%s` is missing; add it, as in `%s: %s`",
                        field->name, field->name, field->required);
         }

@@ -12,6 +12,8 @@ typedef struct {
     Problems *problems;
     const char *directory; /* Absolute; relative paths start here. */
     GHashTable *sources;   /* Address of a value -> the Node that it was read from. */
+    const Node *defaults;  /* For each repository; NULL if there are none. */
+    bool is_partial;       /* Reading `defaults` alone, where no key is required. */
 } Reader;
 
 typedef struct Field Field;
@@ -51,7 +53,8 @@ const List *reader_items(Reader *reader, const Node *node);
 const char *reader_text(Reader *reader, const char *what, const Node *node);
 
 /* For checks across keys: where the value at this address came from. `read_fields` notes each
- * field; for a default, that is the position of the map that lacks it. */
+ * field; for a default, that is the position of the map that lacks it. `read_names` notes each
+ * string. */
 void reader_note(Reader *reader, const void *value, const Node *node);
 void reader_note_key(Reader *reader, const void *value, const Entry *entry);
 Position reader_position(const Reader *reader, const void *value);

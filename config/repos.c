@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "config/defaults.h"
 #include "config/jobs.h"
+#include "config/names.h"
 #include "config/patterns.h"
 #include "config/values.h"
 
@@ -26,30 +28,33 @@ static const Choice PERMISSIONS[] = {
     { "none", TRUST_NO_PERMISSION },
     { 0 },
 };
-static const Choice PARAMETER_SETS[] = { { "sandia", PARAMETERS_SANDIA }, { 0 } };
-static const Choice MERGE_POLICIES[] = { { "manual" }, { 0 } };
-
-static const RepoConfig STANDARD_NAMES = {
-    .labels = {
-        [LABEL_INSPECTED] = "AT: PRE-TEST INSPECTED",
-        [LABEL_RETEST] = "AT: RETEST",
-        [LABEL_WIP] = "AT: WIP",
-        [LABEL_AUTOMERGE] = "AT: AUTOMERGE",
-        [LABEL_STALE] = "AT: STALE",
-    },
-    .contexts = {
-        [CONTEXT_PRE_TEST] = "Pre-Test Inspection",
-        [CONTEXT_TEST] = "Pull Request AutoTester",
-        [CONTEXT_PRE_MERGE] = "Pre-Merge Inspection",
-    },
+static const Choice PARAMETER_SETS[] = {
+    { "sandia", PARAMETERS_SANDIA },
+    { "ghprb", PARAMETERS_GHPRB },
+    { "none", PARAMETERS_NONE },
+    { 0 },
+};
+static const Choice MERGE_POLICIES[] = {
+    { "manual", MERGE_MANUAL },
+    { "label", MERGE_ON_LABEL },
+    { "always", MERGE_ALWAYS },
+    { 0 },
+};
+static const Choice MERGE_METHODS[] = {
+    { "merge", METHOD_MERGE },
+    { "squash", METHOD_SQUASH },
+    { "rebase", METHOD_REBASE },
+    { 0 },
 };
 
-/* There is one policy, so there is nothing to store. */
-static void read_policy(Reader *reader, const Field *field, const Node *node,
-                        void *target G_GNUC_UNUSED)
+static void read_duration_or_never(Reader *reader, const Field *field, const Node *node,
+                                   void *target)
 {
-    int policy = 0;
-    read_choice(reader, field, node, &policy);
+    g_autofree char *word = g_strstrip(g_strdup(node->text));
+    if (g_ascii_strcasecmp(word, "never") == 0)
+        *(int64_t *)target = 0;
+    else
+        read_duration(reader, field, node, target);
 }
 
 static const Field SUPPORT_FIELDS[] = {
@@ -92,8 +97,30 @@ static const Field INSPECTION_FIELDS[] = {
 };
 
 static const Field MERGE_FIELDS[] = {
-    { "policy", read_policy, AT(merge), "manual", .detail = MERGE_POLICIES },
+    { "policy", read_choice, AT(merge.policy), "manual", .detail = MERGE_POLICIES },
+    { "method", read_choice, AT(merge.method), "merge", .detail = MERGE_METHODS },
     { "approvals", read_number, AT(merge.approvals), "1", .least = "0", .most = "100" },
+    { "stale_after", read_duration_or_never, AT(merge.stale_after_ms), "7d", .least = "0s",
+      .most = "3650d" },
+    { "current_target", read_flag, AT(merge.current_target), "false" },
+    { 0 },
+};
+
+static void read_merge(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    RepoConfig *repo = target;
+    guint problems_before = problems_count(reader->problems);
+    read_fields(reader, field->name, MERGE_FIELDS, node, repo);
+    bool is_known = !reader->is_partial && problems_count(reader->problems) == problems_before;
+    if (is_known && repo->merge.current_target && repo->merge.policy == MERGE_MANUAL)
+        problem_at(reader->problems, reader_position(reader, &repo->merge.current_target),
+                   "`current_target` governs only the bot's own merges, and `policy` is manual; "
+                   "set `policy` to label or always, or this to false");
+}
+
+static const Field REPORT_FIELDS[] = {
+    { "log_lines", read_number, AT(report.log_lines), "0", .least = "0", .most = "500" },
+    { "job_statuses", read_flag, AT(report.job_statuses), "false" },
     { 0 },
 };
 
@@ -102,9 +129,14 @@ static const Field REPO_FIELDS[] = {
     { "branches", read_branch_patterns, AT(branches), "" },
     { "trusted", read_section, 0, "", .detail = TRUSTED_FIELDS },
     { "inspection", read_section, 0, "", .detail = INSPECTION_FIELDS },
+    { "drafts", read_flag, AT(drafts), "false" },
     { "backfill", read_flag, AT(backfill), "false" },
+    { "start_delay", read_duration, AT(start_delay_ms), "0s", .least = "0s", .most = "1d" },
     { "parameter_set", read_choice, AT(parameter_set), "sandia", .detail = PARAMETER_SETS },
-    { "merge", read_section, 0, "", .detail = MERGE_FIELDS },
+    { "merge", read_merge, 0, "" },
+    { "report", read_section, 0, "", .detail = REPORT_FIELDS },
+    { "labels", read_labels, 0, "" },
+    { "contexts", read_contexts, 0, "" },
     { "support_repos", read_support_repos, AT(support_repos), "" },
     { "jobs", read_jobs, AT(jobs), .required = "[my-jenkins-job]" },
     { 0 },
@@ -157,23 +189,37 @@ static const char *digest_of(Pool *pool, const Node *node)
 
 static RepoConfig *read_repo(Reader *reader, const Entry *entry)
 {
-    RepoConfig *repo = POOL_COPY(reader->pool, &STANDARD_NAMES);
+    const Node *node = reader->defaults
+                           ? defaults_apply(reader->scratch, reader->defaults, entry->value)
+                           : entry->value;
+    RepoConfig *repo = POOL_NEW(reader->pool, RepoConfig);
     repo->name = pool_strdup(reader->pool, entry->key);
     bool named = check_name(reader, &REPO_NAME, "this repository's name", repo->name, entry->at);
-    read_fields(reader, named ? repo->name : "repos", REPO_FIELDS, entry->value, repo);
+    read_fields(reader, named ? repo->name : "repos", REPO_FIELDS, node, repo);
     reader_note_key(reader, &repo->name, entry);
     if (named && !repo->alias)
         default_alias(reader, repo, entry->at);
     qualify_teams(reader->pool, repo);
     settle_support_repos(reader, repo);
-    repo->digest = digest_of(reader->pool, entry->value);
+    repo->digest = digest_of(reader->pool, node);
     return repo;
+}
+
+/* Read once alone, so that a mistake shows even where every repository overrides it. */
+void read_defaults(Reader *reader, const Field *field, const Node *node, void *target G_GNUC_UNUSED)
+{
+    Reader alone = *reader;
+    alone.is_partial = true;
+    read_fields(&alone, field->name, REPO_FIELDS, node, POOL_NEW(reader->scratch, RepoConfig));
+    reader->defaults = node;
 }
 
 void read_repos(Reader *reader, const Field *field, const Node *node, void *target)
 {
     List *repos = *(List **)target = pool_list(reader->pool);
     const List *entries = reader_some_entries(reader, field, node);
+    if (reader->defaults && !defaults_fit(reader, reader->defaults, list_size(entries)))
+        return;
     LIST_EACH (const Entry, entry, entries)
         list_add(repos, read_repo(reader, entry));
 }
@@ -181,6 +227,7 @@ void read_repos(Reader *reader, const Field *field, const Node *node, void *targ
 void repo_finish(Reader *reader, const Config *config, RepoConfig *repo)
 {
     jobs_finish(reader, config, repo);
+    names_check(reader, repo);
 
     /* The repository's own section, and all that it takes from elsewhere: defaults change with the
      * version. */

@@ -1,5 +1,7 @@
 #include "config/secrets.h"
 
+#include <openssl/err.h>
+#include <openssl/pem.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -43,6 +45,27 @@ static const char *describe(Pool *pool, const Secret *secret)
     return pool_printf(pool, "the environment variable %s", secret->env);
 }
 
+/* Returns what is wrong with the key, or NULL. */
+static const char *check_rsa_key(const char *pem)
+{
+    BIO *input = BIO_new_mem_buf(pem, -1);
+    /* With no passphrase at all, OpenSSL would ask the terminal for one. */
+    EVP_PKEY *key = PEM_read_bio_PrivateKey(input, NULL, NULL, (void *)"");
+    bool is_rsa = key && EVP_PKEY_is_a(key, "RSA");
+    EVP_PKEY_free(key);
+    BIO_free(input);
+    ERR_clear_error();
+    if (!is_rsa)
+        return "is not an RSA private key in PEM form with no passphrase; use the .pem file from "
+               "the App's settings, with its line breaks";
+    /* Text is blanked line by line, where the whole key would not be found. */
+    g_auto(GStrv) lines = g_strsplit_set(pem, "\r\n", -1);
+    for (char **line = lines; *line; line++)
+        if (**line != '-')
+            secret_remember(*line);
+    return NULL;
+}
+
 /* Returns what is wrong with the secret's source, or NULL. */
 static const char *fill(Config *config, Pool *scratch, Secret *secret)
 {
@@ -66,8 +89,13 @@ static const char *fill(Config *config, Pool *scratch, Secret *secret)
     g_autofree char *value = g_strstrip(g_strdup(config_skip_bom(raw)));
     if (!*value)
         return "is empty; put the secret in it";
-    if (strpbrk(value, "\r\n"))
-        return "holds a line break; keep only the secret in it";
+    const char *failure = NULL;
+    if (secret == &config->github.app.key)
+        failure = check_rsa_key(value);
+    else if (strpbrk(value, "\r\n"))
+        failure = "holds a line break; keep only the secret in it";
+    if (failure)
+        return failure;
     secret_remember(value);
     secret->value = pool_strdup(config->pool, value);
     return NULL;
@@ -86,6 +114,7 @@ bool config_read_secrets(Config *config, GError **error)
     g_autoptr(Pool) scratch = pool_new();
     List *failures = pool_list(scratch);
     fetch(config, scratch, failures, "github.token", &config->github.token);
+    fetch(config, scratch, failures, "github.app.key", &config->github.app.key);
     fetch(config, scratch, failures, "github.webhook_secret", &config->github.webhook_secret);
     LIST_EACH (ServerConfig, server, config->servers)
         fetch(config, scratch, failures, pool_printf(scratch, "jenkins.%s.token", server->name),

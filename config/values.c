@@ -30,8 +30,10 @@ void read_names(Reader *reader, const Field *field, const Node *node, void *targ
     LIST_EACH (const Node, item, items) {
         const char *name = NULL;
         read_name(reader, field, item, &name);
-        if (name)
-            list_add(names, name);
+        if (!name)
+            continue;
+        list_add(names, name);
+        reader_note(reader, name, item);
     }
 }
 
@@ -54,17 +56,23 @@ static const Choice *find_choice(const Choice *choices, const char *name)
     return NULL;
 }
 
-void read_flag(Reader *reader, const Field *field, const Node *node, void *target)
+bool parse_flag(const char *text, bool *value)
 {
     static const Choice flags[] = {
         { "true", true }, { "false", false }, { "yes", true }, { "no", false },
         { "on", true },   { "off", false },   { 0 },
     };
-    const char *text = reader_text(reader, field->name, node);
-    const Choice *flag = text ? find_choice(flags, text) : NULL;
+    g_autofree char *word = g_strstrip(g_strdup(text));
+    const Choice *flag = find_choice(flags, word);
     if (flag)
-        *(bool *)target = flag->value;
-    else if (text)
+        *value = flag->value;
+    return flag != NULL;
+}
+
+void read_flag(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    const char *text = reader_text(reader, field->name, node);
+    if (text && !parse_flag(text, target))
         problem_at(reader->problems, node->at, "`%s` is a switch; write true or false",
                    field->name);
 }

@@ -26,6 +26,9 @@ ReadValue read_url;      /* const char *, http(s), with no slash at the end */
 ReadValue read_proxy;    /* the same */
 ReadValue read_address;  /* Address */
 
+/* False if `text` is not one of the words for a switch. */
+bool parse_flag(const char *text, bool *value);
+
 /* Reports a name that breaks the rule. `what` says which name, such as "a server's name". */
 bool check_name(Reader *reader, const NameRule *rule, const char *what, const char *name,
                 Position at);

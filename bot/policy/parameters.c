@@ -1,5 +1,7 @@
 #include "bot/policy/parameters.h"
 
+#include "config/variables.h"
+
 /* Job scripts put values into shell commands unquoted, and Jenkins expands `$` in them. */
 static bool is_safe_word(const char *value)
 {
@@ -57,16 +59,83 @@ static void offer_sandia(Offer *set, const Config *config, const RepoConfig *rep
     }
 }
 
+/* GitHub, not the author, adds the brackets to an App's login. */
+static const char *chosen_part_of_login(Pool *pool, const char *login)
+{
+    size_t suffix = g_str_has_suffix(login, "[bot]") ? strlen("[bot]") : 0;
+    return pool_take(pool, g_strndup(login, strlen(login) - suffix));
+}
+
+static void offer_ghprb(Offer *set, const Config *config, const Run *run)
+{
+    Pool *pool = set->pool;
+    const char *author = run->author ?: "";
+    offer_head(set, "sha1", run);
+    offer_head(set, "ghprbActualCommit", run);
+    offer(set, "ghprbPullId", pool_printf(pool, "%d", run->number));
+    offer_checked(set, "ghprbTargetBranch", run->base, run->base);
+    offer_checked(set, "ghprbSourceBranch", run->source_branch, run->source_branch);
+    offer(set, "ghprbGhRepository", run->target_repo);
+    offer(set, "ghprbPullLink",
+          pool_printf(pool, "%s/pull/%d", web_url(pool, config, run->target_repo), run->number));
+    offer_checked(set, "ghprbPullAuthorLogin", author, chosen_part_of_login(pool, author));
+    offer_checked(set, "ghprbAuthorRepoGitUrl",
+                  pool_printf(pool, "%s.git", web_url(pool, config, run->source_repo)),
+                  run->source_repo);
+}
+
+static Offer empty_offer(Pool *pool)
+{
+    return (Offer){ pool, pool_list(pool), pool_list(pool), pool_list(pool) };
+}
+
 Offer parameters_offered(Pool *pool, const Config *config, const RepoConfig *repo, const Run *run)
 {
-    Offer set = { pool, pool_list(pool), pool_list(pool), pool_list(pool) };
+    Offer set = empty_offer(pool);
     if (repo->parameter_set == PARAMETERS_SANDIA)
         offer_sandia(&set, config, repo, run);
+    else if (repo->parameter_set == PARAMETERS_GHPRB)
+        offer_ghprb(&set, config, run);
     return set;
 }
 
-Offer parameters_of_job(const Offer *offered, G_GNUC_UNUSED const Config *config,
-                        const JobConfig *job, G_GNUC_UNUSED const Run *run)
+static Offer variables_of_run(Pool *pool, const Config *config, const Run *run)
 {
-    return (Offer){ offered->pool, job->parameters, offered->unsafe, offered->carriers };
+    Offer set = empty_offer(pool);
+    const char *source_branch = run->source_branch ?: "";
+    offer(&set, VARIABLE_NUMBER, pool_printf(pool, "%d", run->number));
+    offer_head(&set, VARIABLE_HEAD_SHA, run);
+    offer(&set, VARIABLE_TARGET_SHA, run->target.hex);
+    offer_checked(&set, VARIABLE_SOURCE_BRANCH, source_branch, source_branch);
+    offer_checked(&set, VARIABLE_TARGET_BRANCH, run->base, run->base);
+    offer_checked(&set, VARIABLE_SOURCE_REPO, web_url(pool, config, run->source_repo),
+                  run->source_repo);
+    offer(&set, VARIABLE_TARGET_REPO, web_url(pool, config, run->target_repo));
+    return set;
+}
+
+static bool uses_any(const Filled *value, const List *variables)
+{
+    LIST_EACH (const char, name, variables)
+        if (list_has_name(value->used, name))
+            return true;
+    return false;
+}
+
+Offer parameters_of_job(const Offer *offered, const Config *config, const JobConfig *job,
+                        const Run *run)
+{
+    Offer variables = variables_of_run(offered->pool, config, run);
+    Offer own = empty_offer(offered->pool);
+    g_ptr_array_extend(own.unsafe, offered->unsafe, NULL, NULL);
+    g_ptr_array_extend(own.carriers, offered->carriers, NULL, NULL);
+    LIST_EACH (const Pair, pair, job->parameters) {
+        Filled value = variables_fill(own.pool, pair->value, variables.pairs);
+        offer(&own, pair->name, value.text);
+        if (uses_any(&value, variables.unsafe))
+            list_add(own.unsafe, pair->name);
+        if (uses_any(&value, variables.carriers))
+            list_add(own.carriers, pair->name);
+    }
+    return own;
 }

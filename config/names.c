@@ -1,0 +1,92 @@
+#include "config/names.h"
+
+const NameRule CONTEXT_NAME = { "[^[:cntrl:]]{1,255}", "use at most 255 printable characters" };
+static const NameRule LABEL_NAME = { "[^[:cntrl:]]{1,50}", "use at most 50 printable characters" };
+
+#define LABEL(label, key, standard)                                                                \
+    [label] = { key, read_name, offsetof(RepoConfig, labels[label]), standard,                     \
+                .detail = &LABEL_NAME }
+static const Field LABEL_FIELDS[LABEL_COUNT + 1] = {
+    LABEL(LABEL_INSPECTED, "inspected", "AT: PRE-TEST INSPECTED"),
+    LABEL(LABEL_RETEST, "retest", "AT: RETEST"),
+    LABEL(LABEL_WIP, "wip", "AT: WIP"),
+    LABEL(LABEL_AUTOMERGE, "automerge", "AT: AUTOMERGE"),
+    LABEL(LABEL_STALE, "stale", "AT: STALE"),
+};
+
+/* A name or a switch. `false` leaves NULL. */
+static void read_context(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    bool shown = false;
+    if (!parse_flag(node->text, &shown))
+        read_name(reader, field, node, target);
+    else if (shown)
+        *(const char **)target = field->fallback;
+}
+
+#define CONTEXT(context, key, standard)                                                            \
+    [context] = { key, read_context, offsetof(RepoConfig, contexts[context]), standard,            \
+                  .detail = &CONTEXT_NAME }
+static const Field CONTEXT_FIELDS[CONTEXT_COUNT + 1] = {
+    CONTEXT(CONTEXT_PRE_TEST, "pre_test", "Pre-Test Inspection"),
+    CONTEXT(CONTEXT_TEST, "test", "Pull Request AutoTester"),
+    CONTEXT(CONTEXT_PRE_MERGE, "pre_merge", "Pre-Merge Inspection"),
+};
+
+void read_labels(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    read_fields(reader, field->name, LABEL_FIELDS, node, target);
+}
+
+void read_contexts(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    RepoConfig *repo = target;
+    read_fields(reader, field->name, CONTEXT_FIELDS, node, repo);
+    for (int i = 0; i < CONTEXT_COUNT; i++) {
+        repo->hides_context[i] = !repo->contexts[i];
+        if (repo->hides_context[i])
+            repo->contexts[i] = CONTEXT_FIELDS[i].fallback;
+    }
+}
+
+typedef struct {
+    const char *owner; /* For messages. */
+    Position at;
+    bool is_standard;
+} Claim;
+
+/* GitHub ignores case in both kinds of name. */
+static void claim(Reader *reader, GHashTable *taken, const char *name, Claim ours)
+{
+    char *key = pool_take(reader->scratch, g_utf8_casefold(name, -1));
+    const Claim *theirs = g_hash_table_lookup(taken, key);
+    if (theirs)
+        problem_at(reader->problems, ours.is_standard ? theirs->at : ours.at,
+                   "%s and %s have the same name; give each its own", theirs->owner, ours.owner);
+    else
+        g_hash_table_insert(taken, key, POOL_COPY(reader->scratch, &ours));
+}
+
+static GHashTable *claim_all(Reader *reader, const char *section, const Field *fields,
+                             const char *const *names)
+{
+    GHashTable *taken = pool_table(reader->scratch);
+    for (size_t i = 0; fields[i].name; i++)
+        if (names[i])
+            claim(reader, taken, names[i],
+                  (Claim){ pool_printf(reader->scratch, "`%s.%s`", section, fields[i].name),
+                           reader_position(reader, &names[i]),
+                           g_str_equal(names[i], fields[i].fallback) });
+    return taken;
+}
+
+void names_check(Reader *reader, const RepoConfig *repo)
+{
+    claim_all(reader, "labels", LABEL_FIELDS, repo->labels);
+    GHashTable *contexts = claim_all(reader, "contexts", CONTEXT_FIELDS, repo->contexts);
+    LIST_EACH (const JobConfig, job, repo->report.job_statuses ? repo->jobs : NULL)
+        if (job->name && job->context)
+            claim(reader, contexts, job->context,
+                  (Claim){ pool_printf(reader->scratch, "the `context` of job `%s`", job->name),
+                           reader_position(reader, &job->context) });
+}
