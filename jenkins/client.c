@@ -1,4 +1,4 @@
-/* The client, and the two paths that every request to Jenkins takes. */
+/* The client, and the paths that every request to Jenkins takes. */
 #include "base/secret.h"
 #include "jenkins/private.h"
 
@@ -40,15 +40,22 @@ void jenkins_client_drain(JenkinsClient *jenkins)
     http_client_drain(jenkins->http);
 }
 
-static const HttpResponse *send_request(JenkinsClient *jenkins, Pool *pool, const char *method,
-                                        const char *path, const char *header, const char *body,
-                                        GError **error)
+static const HttpResponse *send_request(JenkinsClient *jenkins, Pool *pool, const char *path,
+                                        const char *header, HttpRequest request, GError **error)
 {
     List *headers = pool_list(pool);
     list_add(headers, jenkins->authorization);
     list_add(headers, header);
-    HttpRequest request = { method, pool_printf(pool, "%s%s", jenkins->url, path), headers, body };
+    request.url = pool_printf(pool, "%s%s", jenkins->url, path);
+    request.headers = headers;
     return http_send(jenkins->http, pool, &request, error);
+}
+
+const HttpResponse *jenkins_read(JenkinsClient *jenkins, Pool *pool, const char *path,
+                                 const char *accept, HttpRequest limits, GError **error)
+{
+    limits.method = "GET";
+    return send_request(jenkins, pool, path, accept, limits, error);
 }
 
 json_t *jenkins_get(JenkinsClient *jenkins, Pool *pool, const char *path, const char *tree,
@@ -57,7 +64,7 @@ json_t *jenkins_get(JenkinsClient *jenkins, Pool *pool, const char *path, const 
     g_autoptr(Pool) scratch = pool_new();
     const char *api = pool_printf(scratch, "%sapi/json?tree=%s", path, http_escape(scratch, tree));
     const HttpResponse *response =
-        send_request(jenkins, scratch, "GET", api, "Accept: application/json", NULL, error);
+        jenkins_read(jenkins, scratch, api, "Accept: application/json", (HttpRequest){ 0 }, error);
     if (!response)
         return NULL;
     if (session)
@@ -69,7 +76,8 @@ const HttpResponse *jenkins_post(JenkinsClient *jenkins, Pool *pool, const char 
                                  const char *form, GError **error)
 {
     const char *type = "Content-Type: application/x-www-form-urlencoded; charset=UTF-8";
-    return send_request(jenkins, pool, "POST", path, type, form, error);
+    return send_request(jenkins, pool, path, type, (HttpRequest){ .method = "POST", .body = form },
+                        error);
 }
 
 bool jenkins_name_request(GError **error, const char *format, ...)

@@ -137,3 +137,31 @@ typedef enum {
 /* Success means only that Jenkins heard. */
 bool jenkins_build_stop(JenkinsClient *jenkins, const char *job, int64_t number, JenkinsForce force,
                         GError **error);
+
+/* What a build has put out. None of it has been cleaned, and each request gets this long. */
+enum {
+    JENKINS_OUTPUT_TIMEOUT_S = 15
+};
+
+typedef struct {
+    int failed_count;
+    List *failed; /* Pair: name and message. Empty if the report is too large to read. */
+} JenkinsTests;
+
+/* A build with no test report has no failed tests. */
+const JenkinsTests *jenkins_tests(JenkinsClient *jenkins, Pool *pool, const char *job,
+                                  int64_t number, GError **error);
+
+/* Gives `sink` the log from its start, piece by piece, until it returns false. */
+typedef bool (*JenkinsLogSink)(const char *bytes, size_t size, void *context);
+bool jenkins_log_read(JenkinsClient *jenkins, const char *job, int64_t number, JenkinsLogSink sink,
+                      void *context, GError **error);
+
+typedef struct {
+    const char *bytes; /* Ends in a NUL, and may hold others, CRs and console notes. */
+    size_t size;
+} JenkinsLogTail;
+
+/* The lines in about the last `bytes` of the log. */
+const JenkinsLogTail *jenkins_log_tail(JenkinsClient *jenkins, Pool *pool, const char *job,
+                                       int64_t number, size_t bytes, GError **error);

@@ -61,7 +61,7 @@ JenkinsBuild *jenkins_parse_build(Pool *pool, const json_t *reply, const char *u
 List *jenkins_parse_builds(Pool *pool, const json_t *reply, const char *key, const char *user,
                            GError **error);
 
-/* client.c: the two ways out. A `path` starts with a slash. */
+/* client.c: the ways out. A `path` starts with a slash. */
 
 struct JenkinsClient {
     char *url; /* No slash at the end. */
@@ -72,6 +72,11 @@ struct JenkinsClient {
     pthread_mutex_t lock;     /* For what follows. */
     GHashTable *next_numbers; /* From a job's name to its last known nextBuildNumber (int64_t). */
 };
+
+/* Any status is a response. `accept` is the whole header; `limits` gives a deadline, cap or sink.
+ */
+const HttpResponse *jenkins_read(JenkinsClient *jenkins, Pool *pool, const char *path,
+                                 const char *accept, HttpRequest limits, GError **error);
 
 /* A new reference to the JSON of the page at `path`. `session`, unless NULL, is set in `pool`. */
 json_t *jenkins_get(JenkinsClient *jenkins, Pool *pool, const char *path, const char *tree,

@@ -68,8 +68,10 @@ Engine *engine_start(const Config *config, Store *store, Health *health)
     start(engine, "writer", writer_main, engine);
     for (int i = 0; i < WORKERS; i++)
         start(engine, "worker", worker_main, engine);
-    LIST_EACH (Server, server, engine->servers)
+    LIST_EACH (Server, server, engine->servers) {
         start(engine, "jenkins", jenkins_executor_main, server);
+        start(engine, "explainer", explainer_main, server);
+    }
     return engine;
 }
 

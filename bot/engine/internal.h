@@ -44,6 +44,7 @@ void *worker_main(void *engine);
 void *git_executor_main(void *engine);
 void *writer_main(void *engine);
 void *jenkins_executor_main(void *server);
+void *explainer_main(void *server);
 
 /* Gives an error to the builds of servers that are no longer configured. */
 bool jenkins_executor_tidy(Engine *engine, Pool *pool, GError **error);

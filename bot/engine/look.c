@@ -1,8 +1,9 @@
-/* Answers the policy's questions from GitHub, in the policy's own terms. */
+/* Answers the policy's questions from GitHub and the store, in the policy's own terms. */
 #include "bot/engine/internal.h"
 
 typedef struct {
     GithubClient *github;
+    Store *store;
     Pool *pool;
     const Snapshot *snapshot;
     const char *repo;
@@ -134,18 +135,33 @@ static bool read_branch_tip(Lookup *look, GError **error)
                              &look->fact->sha, error);
 }
 
+static bool read_other_failures(Lookup *look, GError **error)
+{
+    const Snapshot *snapshot = look->snapshot;
+    look->fact->list = store_other_failures(look->store, look->pool, snapshot->repo->id,
+                                            look->number, &snapshot->seen.head, snapshot->seen.base,
+                                            clock_now_ms() - 3 * DAY_MS, error);
+    return look->fact->list != NULL;
+}
+
 const Fact *look_up(Engine *engine, Pool *pool, const Snapshot *snapshot, const Question *question)
 {
     static bool (*const readers[])(Lookup *, GError **) = {
-        [ASK_EVENTS] = read_events,       [ASK_COMMENTS] = read_comments,
-        [ASK_REVIEWS] = read_reviews,     [ASK_IS_WRITER] = read_permission,
-        [ASK_IS_ADMIN] = read_permission, [ASK_IS_MEMBER] = read_membership,
-        [ASK_LAST_PUSH] = read_last_push, [ASK_BRANCH_TIP] = read_branch_tip,
+        [ASK_EVENTS] = read_events,
+        [ASK_COMMENTS] = read_comments,
+        [ASK_REVIEWS] = read_reviews,
+        [ASK_IS_WRITER] = read_permission,
+        [ASK_IS_ADMIN] = read_permission,
+        [ASK_IS_MEMBER] = read_membership,
+        [ASK_LAST_PUSH] = read_last_push,
+        [ASK_BRANCH_TIP] = read_branch_tip,
+        [ASK_OTHER_FAILURES] = read_other_failures,
     };
     Fact *fact = POOL_NEW(pool, Fact);
     *fact = (Fact){ .question = *question, .list = pool_list(pool) };
     Lookup look = {
         .github = engine->github,
+        .store = engine->store,
         .pool = pool,
         .snapshot = snapshot,
         .repo = snapshot->seen.base_repo,

@@ -1,17 +1,164 @@
 /* What went wrong in a run, for someone who may have no access to Jenkins. */
 #include "bot/report/internal.h"
 
-void failures_explain(const Report *report, GString *comment, const List *jobs)
+enum {
+    FAILURES_BYTES = COMMENT_BUDGET_BYTES / 2,
+    SUMMARY_BYTES = FAILURES_BYTES / 4, /* For the list of jobs. */
+    SHOWN_TESTS = 10,
+    SHOWN_PULLS = 5,
+};
+
+/* Whether it is the job's failure. Without names on both sides, only the job can be compared. */
+static bool is_same_failure(const Job *job, const OtherFailure *other)
+{
+    const Build *build = list_last(job->builds);
+    if (!text_equal(job->name, other->job))
+        return false;
+    LIST_EACH (const Pair, test, build->failed_tests)
+        if (pairs_get(other->failed_tests, test->name))
+            return true;
+    return !list_size(build->failed_tests) || !list_size(other->failed_tests);
+}
+
+/* The other pull requests on which the job fails or, if it is given, that test of it. NULL if there
+ * are none. They are named in code, where GitHub makes no cross-reference. */
+static const char *others_with(const Report *report, const Job *job, const char *test)
 {
     Pool *pool = report->pool;
-    List *lines = pool_list(pool);
+    List *names = pool_list(pool);
+    int count = 0;
+    LIST_EACH (const OtherFailure, other, report->decision->other_failures)
+        if (is_same_failure(job, other) && (!test || pairs_get(other->failed_tests, test)) &&
+            ++count <= SHOWN_PULLS)
+            list_add(names, pool_printf(pool, "`#%d`", other->number));
+    if (count > SHOWN_PULLS)
+        list_add(names, pool_printf(pool, "and %d more", count - SHOWN_PULLS));
+    return count ? list_join(pool, names, ", ") : NULL;
+}
+
+static const char *summary_line(const Report *report, const Job *job)
+{
+    Pool *pool = report->pool;
+    bool failed = job->state == JOB_FAILED;
+    const char *others = failed ? others_with(report, job, NULL) : NULL;
+    return pool_printf(
+        pool, "- %s %s: %s.%s\n", link_job(report, job, md_code(pool, job->name)),
+        failed ? "failed" : "could not be tested",
+        words_cause(pool, list_last(job->builds), md_code),
+        others
+            ? pool_printf(pool, " It is also failing on %s, so this change may not be the cause.",
+                          others)
+            : "");
+}
+
+static void add_summary(const Report *report, GString *text, const List *jobs)
+{
+    int left_out = 0;
+    LIST_EACH (const Job, job, jobs) {
+        if (job->state != JOB_FAILED && job->state != JOB_ERROR)
+            continue;
+        if (text->len < SUMMARY_BYTES)
+            g_string_append(text, summary_line(report, job));
+        else
+            left_out++;
+    }
+    if (left_out)
+        g_string_append_printf(text, "- %s did not fit in this list.\n",
+                               md_count(report->pool, left_out, "more job"));
+    if (text->len)
+        g_string_append_c(text, '\n');
+}
+
+static const char *failed_tests(const Report *report, const Job *job, const Build *build)
+{
+    Pool *pool = report->pool;
+    if (!build->failed_test_count)
+        return "";
+    int shown = (int)MIN(list_size(build->failed_tests), SHOWN_TESTS);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s failed in %s%s\n", md_count(pool, build->failed_test_count, "test"),
+                    md_code(pool, job->name),
+                    shown ? ":\n" : "; the report is too large to read their names.");
+    for (int i = 0; i < shown; i++) {
+        const Pair *test = list_at(build->failed_tests, i);
+        const char *others = others_with(report, job, test->name);
+        g_string_append_printf(text, "- %s", md_code(pool, test->name));
+        if (text_is_set(test->value))
+            g_string_append_printf(text, ": %s", md_code(pool, test->value));
+        if (others)
+            g_string_append_printf(text, " (also failing on %s)", others);
+        g_string_append_c(text, '\n');
+    }
+    if (shown && shown < build->failed_test_count)
+        g_string_append_printf(text, "- and %d more\n", build->failed_test_count - shown);
+    return pool_take(pool, g_string_free(g_string_append_c(text, '\n'), FALSE));
+}
+
+/* `shown` leads from each excerpt in the comment to its Job. */
+static const char *log_lines(Pool *pool, const Job *job, const Build *build, GHashTable *shown)
+{
+    const char *name = md_code(pool, job->name);
+    if (!text_is_set(build->excerpt))
+        return build->log_lines
+                   ? pool_printf(pool, "The log of %s %s.\n\n", name,
+                                 build->explained ? "could not be read" : "was not read in time")
+                   : "";
+    const Job *twin = g_hash_table_lookup(shown, build->excerpt);
+    if (twin)
+        return pool_printf(pool, "The log of %s shows the same as that of %s.\n\n", name,
+                           md_code(pool, twin->name));
+    return pool_printf(pool, "%s the log of %s:\n\n%s\n",
+                       build->excerpt_is_tail ? "The end of" : "The first error found in", name,
+                       md_block(pool, build->excerpt));
+}
+
+static bool add_if_room(GString *text, const char *addition)
+{
+    bool fits = !*addition || text->len + strlen(addition) <= FAILURES_BYTES;
+    if (fits)
+        g_string_append(text, addition);
+    return fits;
+}
+
+static void add_details(const Report *report, GString *text, const List *failed)
+{
+    Pool *pool = report->pool;
+    GHashTable *shown = pool_table(pool);
+    int left_out = 0;
+    LIST_EACH (const Job, job, failed) {
+        const Build *build = list_last(job->builds);
+        bool has_tests = add_if_room(text, failed_tests(report, job, build));
+        bool has_log = add_if_room(text, log_lines(pool, job, build, shown));
+        if (has_log && text_is_set(build->excerpt) && !g_hash_table_contains(shown, build->excerpt))
+            g_hash_table_insert(shown, (void *)build->excerpt, (void *)job);
+        left_out += !has_tests || !has_log;
+    }
+    if (left_out)
+        g_string_append_printf(text, "Tests or log lines of %s did not fit in this comment.\n\n",
+                               md_count(pool, left_out, "failed job"));
+}
+
+static void add_checkout(const Report *report, GString *text)
+{
+    const Run *run = report->decision->run;
+    const char *command = pool_printf(
+        report->pool, "autotester checkout --repo %s/%s --source %s --target %s pr-%d",
+        report->config->github.url, run->target_repo, run->head.hex, run->target.hex, run->number);
+    g_string_append_printf(text, "To get the tree that was tested:\n\n%s\n",
+                           md_block(report->pool, command));
+}
+
+void failures_explain(const Report *report, GString *comment, const List *jobs)
+{
+    List *failed = pool_list(report->pool);
     LIST_EACH (const Job, job, jobs)
-        if (job->state == JOB_FAILED || job->state == JOB_ERROR)
-            list_add(lines, pool_printf(pool, "- %s %s: %s.",
-                                        link_job(report, job, md_code(pool, job->name)),
-                                        job->state == JOB_FAILED ? "failed" : "could not be tested",
-                                        words_cause(pool, list_last(job->builds), md_code)));
-    md_add_lines(comment, lines);
-    if (lines->len)
-        g_string_append_c(comment, '\n');
+        if (job->state == JOB_FAILED)
+            list_add(failed, job);
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    add_summary(report, text, jobs);
+    add_details(report, text, failed);
+    if (failed->len)
+        add_checkout(report, text);
+    g_string_append(comment, text->str);
 }

@@ -5,7 +5,9 @@
 #include "base/text.h"
 
 enum {
-    LONGEST_SPAN = 400
+    LONGEST_SPAN = 400,
+    /* Parsers give up on very long fences, and would then read the text as Markdown. */
+    LONGEST_FENCE = 8,
 };
 
 static size_t longest_backtick_run(const char *text)
@@ -21,10 +23,6 @@ const char *md_code(Pool *pool, const char *text)
     g_autofree char *line = g_strstrip(text_line(text ?: "", LONGEST_SPAN));
     if (!*line)
         return "*(empty)*";
-    /* Parsers give up on very long fences, and would then read the text as Markdown. */
-    enum {
-        LONGEST_FENCE = 8
-    };
     if (longest_backtick_run(line) >= LONGEST_FENCE)
         g_strdelimit(line, "`", '\'');
     size_t backticks = longest_backtick_run(line);
@@ -42,12 +40,22 @@ const char *md_cell(Pool *pool, const char *text)
     return pool_take(pool, g_string_free(cell, FALSE));
 }
 
+const char *md_block(Pool *pool, const char *lines)
+{
+    g_autofree char *text = g_strdup(lines);
+    if (longest_backtick_run(text) >= LONGEST_FENCE)
+        g_strdelimit(text, "`", '\'');
+    g_autofree char *fence = g_strnfill(MAX(longest_backtick_run(text) + 1, 3), '`');
+    return pool_printf(pool, "%stext\n%s\n%s\n", fence, text, fence);
+}
+
 const char *md_login(Pool *pool, const char *login)
 {
     if (!text_is_set(login))
         return "a deleted account";
     bool is_plain = !login[strspn(login, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_")];
-    return is_plain && *login != '_' ? login : md_code(pool, login);
+    bool is_reference = g_ascii_strncasecmp(login, "GH-", 3) == 0; /* GH-7 means #7. */
+    return is_plain && !is_reference && *login != '_' ? login : md_code(pool, login);
 }
 
 const char *md_link(Pool *pool, const char *label, const char *url)

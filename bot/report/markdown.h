@@ -15,6 +15,9 @@ const char *md_code(Pool *pool, const char *text);
 /* The same for a table's cell. */
 const char *md_cell(Pool *pool, const char *text);
 
+/* A fenced block of lines that are clean already (see text_line), ending in a line break. */
+const char *md_block(Pool *pool, const char *lines);
+
 /* A login as plain text, which mentions no one. */
 const char *md_login(Pool *pool, const char *login);
 

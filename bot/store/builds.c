@@ -70,8 +70,10 @@ bool store_builds_save(Store *store, const List *builds, GError **error)
     LIST_EACH (const Build, build, changed) {
         if (build->wish != WISH_STOP && is_news(db, build)) {
             pulls_wake(db, build->repo, build->number);
-            topics = RING(TOPIC_PULLS);
+            topics |= RING(TOPIC_PULLS);
         }
+        if (build->verdict == VERDICT_FAILED)
+            topics |= RING(TOPIC_FINDINGS);
         rows_update(db, &builds_table, build, OWNER_EXECUTOR);
     }
     if (!store_end(store, topics, error))

@@ -10,6 +10,10 @@
 #define BUILD_IS_LIVE "(state <> 4 OR watch_until_ms > 0)"
 G_STATIC_ASSERT(BUILD_DONE == 4);
 
+/* The same for the explainer and the index `builds_unexplained`. */
+#define BUILD_IS_UNEXPLAINED "verdict = 2 AND explained = 0"
+G_STATIC_ASSERT(VERDICT_FAILED == 2);
+
 #define OF_PULL "WHERE repo = ?1 AND number = ?2"
 
 struct Store {

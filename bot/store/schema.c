@@ -65,6 +65,9 @@ static const char *const migrations[] = {
     "excerpt_is_tail" NUMBER
     "PRIMARY KEY (repo, number, run, job, attempt));"
     "CREATE INDEX builds_live ON builds (server) WHERE " BUILD_IS_LIVE ";"
+    "CREATE INDEX builds_unexplained ON builds (server, repo, number)"
+    " WHERE " BUILD_IS_UNEXPLAINED ";"
+    "CREATE INDEX runs_recent ON runs (repo, base, created_ms);"
 
     "CREATE TABLE statuses (repo" NUMBER "number" NUMBER "context" TEXT "head" TEXT "state" NUMBER
     "description" TEXT "url" TEXT "PRIMARY KEY (repo, number, context));"

@@ -17,6 +17,7 @@ typedef enum {
     TOPIC_PULLS,
     TOPIC_GIT,
     TOPIC_BUILDS,
+    TOPIC_FINDINGS,
     TOPIC_OUTBOX,
     TOPIC_COUNT,
 } Topic;
@@ -88,6 +89,19 @@ bool store_builds_save(Store *store, const List *builds, GError **error);
 
 /* Saves the intent to trigger, unless the build is no longer wanted: `wish` then says so. */
 bool store_build_intend(Store *store, Build *build, GError **error);
+
+/* Findings about failed builds. */
+
+/* Sets `build` to an unexplained one of the pull request whose turn follows this one's, or NULL. */
+bool store_findings_next(Store *store, Pool *pool, const char *server, int64_t after_repo,
+                         int after_number, Build **build, GError **error);
+
+/* Saves the explainer's part, and wakes the pull request. */
+bool store_findings_save(Store *store, const Build *build, GError **error);
+
+/* OtherFailure, newest first: of other pull requests and heads, in runs begun since `since_ms`. */
+List *store_other_failures(Store *store, Pool *pool, int64_t repo, int number, const Sha *head,
+                           const char *base, int64_t since_ms, GError **error);
 
 /* The outbox. */
 

@@ -1,0 +1,62 @@
+/* What is known about failed builds: the explainer's columns, and who else has the same trouble. */
+#include "base/json.h"
+#include "bot/store/internal.h"
+
+#define UNEXPLAINED "WHERE server = ?1 AND " BUILD_IS_UNEXPLAINED
+#define FIRST_IN_TURN " ORDER BY repo, number, run DESC, job, attempt DESC LIMIT 1"
+
+bool store_findings_next(Store *store, Pool *pool, const char *server, int64_t after_repo,
+                         int after_number, Build **build, GError **error)
+{
+    Db *db = store->db;
+    db_begin(db, DB_READ);
+    *build = rows_find(db, pool, &builds_table,
+                       UNEXPLAINED " AND (repo, number) > (?2, ?3)" FIRST_IN_TURN,
+                       VALUES(V(server), V(after_repo), V(after_number)));
+    if (!*build)
+        *build = rows_find(db, pool, &builds_table, UNEXPLAINED FIRST_IN_TURN, VALUES(V(server)));
+    return store_end(store, 0, error);
+}
+
+bool store_findings_save(Store *store, const Build *build, GError **error)
+{
+    db_begin(store->db, DB_WRITE);
+    rows_update(store->db, &builds_table, build, OWNER_EXPLAINER);
+    pulls_wake(store->db, build->repo, build->number);
+    return store_end(store, RING(TOPIC_PULLS), error);
+}
+
+typedef struct {
+    Pool *pool;
+    List *failures;
+} Others;
+
+static void add_other(const Value *row, void *context)
+{
+    Others *others = context;
+    const char *text = row[2].text ?: "";
+    g_autoptr(json_t) tests = json_parse(text, strlen(text), NULL);
+    OtherFailure failure = { (int)row[0].number, pool_strdup(others->pool, row[1].text),
+                             json_to_pairs(others->pool, tests) };
+    list_add(others->failures, POOL_COPY(others->pool, &failure));
+}
+
+List *store_other_failures(Store *store, Pool *pool, int64_t repo, int number, const Sha *head,
+                           const char *base, int64_t since_ms, GError **error)
+{
+    Others others = { pool, pool_list(pool) };
+    db_begin(store->db, DB_READ);
+    db_query(store->db,
+             "SELECT r.number, j.name, b.failed_tests FROM runs r"
+             " JOIN jobs j ON (j.repo, j.number, j.run) = (r.repo, r.number, r.run)"
+             " JOIN builds b ON (b.repo, b.number, b.run, b.job) = (j.repo, j.number, j.run, j.job)"
+             " WHERE r.repo = ?1 AND r.number <> ?2 AND r.head <> ?3 AND r.base = ?4"
+             " AND r.created_ms >= ?5 AND j.state = ?6 AND b.explained = 1"
+             " AND r.run = (SELECT max(run) FROM runs WHERE (repo, number) = (r.repo, r.number))"
+             " AND b.attempt = (SELECT max(attempt) FROM builds"
+             "  WHERE (repo, number, run, job) = (j.repo, j.number, j.run, j.job))"
+             " ORDER BY r.created_ms DESC LIMIT 2000",
+             VALUES(V(repo), V(number), V(&head->hex[0]), V(base), V(since_ms), V(JOB_FAILED)),
+             add_other, &others);
+    return store_end(store, 0, error) ? others.failures : NULL;
+}
