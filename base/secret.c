@@ -27,6 +27,17 @@ void secret_remember(const char *secret)
     pthread_rwlock_unlock(&lock);
 }
 
+void secret_forget(const char *secret)
+{
+    pthread_rwlock_wrlock(&lock);
+    GList *found = secret ? g_list_find_custom(secrets, secret, (GCompareFunc)strcmp) : NULL;
+    if (found) {
+        g_free(found->data);
+        secrets = g_list_delete_link(secrets, found);
+    }
+    pthread_rwlock_unlock(&lock);
+}
+
 char *secret_redact(const char *text)
 {
     GString *redacted = g_string_new(text);

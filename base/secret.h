@@ -4,5 +4,9 @@
 /* Thread-safe. Keeps a copy. */
 void secret_remember(const char *secret);
 
+/* For a secret that no longer opens anything, so that short-lived ones do not pile up. Takes NULL.
+ */
+void secret_forget(const char *secret);
+
 /* A copy of `text`, which the caller frees, with "***" for each remembered secret. */
 char *secret_redact(const char *text);

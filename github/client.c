@@ -13,8 +13,12 @@ GithubClient *github_client_new(const GithubSettings *settings)
     github->api_url = g_strdup(settings->api_url);
     while (g_str_has_suffix(github->api_url, "/"))
         *strrchr(github->api_url, '/') = '\0';
-    github->token = g_strdup(settings->token);
-    secret_remember(github->token);
+    if (settings->app_id) {
+        github->app = github_app_new(github, settings->app_id, settings->app_key);
+    } else {
+        github->token = g_strdup(settings->token);
+        secret_remember(github->token);
+    }
     github->http = http_client_new(&settings->route);
     github->cache = github_cache_new(CACHE_BYTES);
     pthread_mutex_init(&github->lock, NULL);
@@ -26,6 +30,7 @@ void github_client_free(GithubClient *github)
     if (!github)
         return;
     pthread_mutex_destroy(&github->lock);
+    github_app_free(github->app);
     github_cache_free(github->cache);
     http_client_free(github->http);
     g_free(github->self_login);
@@ -39,11 +44,10 @@ void github_client_drain(GithubClient *github)
     http_client_drain(github->http);
 }
 
-/* One token serves every repository. */
-const char *github_token(GithubClient *github, Pool *pool, const char *repo G_GNUC_UNUSED,
-                         GError **error G_GNUC_UNUSED)
+const char *github_token(GithubClient *github, Pool *pool, const char *repo, GError **error)
 {
-    return pool_strdup(pool, github->token);
+    return github->app ? github_app_token(github->app, pool, repo, error)
+                       : pool_strdup(pool, github->token);
 }
 
 const char *github_git_token(GithubClient *github, Pool *pool, const char *repo, GError **error)
@@ -51,7 +55,16 @@ const char *github_git_token(GithubClient *github, Pool *pool, const char *repo,
     return github_token(github, pool, repo, error);
 }
 
-const GithubUser *github_self(GithubClient *github, Pool *pool, GError **error)
+/* An installation may not ask for /user, and the App's own id is not that of its account. */
+static const char *self_path(GithubClient *github, Pool *pool, GError **error)
+{
+    if (!github->app)
+        return "/user";
+    const char *login = github_app_login(github->app, pool, error);
+    return login ? pool_printf(pool, "/users/%s", github_segment(pool, login)) : NULL;
+}
+
+const GithubUser *github_self(GithubClient *github, Pool *pool, const char *repo, GError **error)
 {
     pthread_mutex_lock(&github->lock);
     GithubUser known = { github->self_id, pool_strdup(pool, github->self_login) };
@@ -59,8 +72,9 @@ const GithubUser *github_self(GithubClient *github, Pool *pool, GError **error)
     if (known.id)
         return POOL_COPY(pool, &known);
 
+    const char *path = self_path(github, pool, error);
     const GithubUser *self =
-        github_read_one(github, pool, NULL, "/user", &github_user_shape, error);
+        path ? github_read_one(github, pool, repo, path, &github_user_shape, error) : NULL;
     if (!self)
         return NULL;
     pthread_mutex_lock(&github->lock);
@@ -71,14 +85,18 @@ const GithubUser *github_self(GithubClient *github, Pool *pool, GError **error)
     return self;
 }
 
-void github_note_limits(GithubClient *github, const HttpResponse *response, bool is_write)
+void github_note_response(GithubClient *github, const HttpResponse *response, bool is_write)
 {
     int64_t now_ms = clock_now_ms();
+    int64_t date_s = github_response_date_s(response);
+    if (date_s)
+        github->clock_lead_s = date_s - now_ms / SECOND_MS;
+
     pthread_mutex_lock(&github->lock);
-    if (http_header(response, "x-ratelimit-remaining"))
-        github->quota_low_until_ms = github_response_quota_is_low(response)
-                                         ? now_ms + github_response_reset_ms(response, now_ms)
-                                         : 0;
+    if (github_response_quota_is_low(response))
+        github->quota_low_until_ms = now_ms + github_response_reset_ms(response, now_ms);
+    else if (!github->app && http_header(response, "x-ratelimit-remaining"))
+        github->quota_low_until_ms = 0; /* With an App, this may be another installation's. */
 
     /* Requests that were under way when the block began tell nothing new about backing off. */
     bool was_blocked = now_ms < github->blocked_until_ms;

@@ -12,8 +12,10 @@ typedef struct GithubClient GithubClient;
 
 typedef struct {
     const char *api_url;
-    const char *token;
+    const char *token; /* NULL for an App. */
     HttpRoute route;
+    const char *app_id;  /* The App's number or client id, or NULL. */
+    const char *app_key; /* PEM */
 } GithubSettings;
 
 /* Copies the settings. */
@@ -39,8 +41,8 @@ typedef struct {
     const char *login;
 } GithubUser;
 
-/* Who the bot is. Asks once. */
-const GithubUser *github_self(GithubClient *github, Pool *pool, GError **error);
+/* Who the bot is. Asks once, on behalf of `repo`. */
+const GithubUser *github_self(GithubClient *github, Pool *pool, const char *repo, GError **error);
 
 /* A deleted fork has id 0. */
 typedef struct {
@@ -51,8 +53,9 @@ typedef struct {
 
 const GithubRepo *github_repo(GithubClient *github, Pool *pool, const char *repo, GError **error);
 
-bool github_branch_tip(GithubClient *github, const char *repo, const char *branch, Sha *tip,
-                       GError **error);
+/* `tested` is the repository on whose behalf we ask: an App need not be installed on `repo`. */
+bool github_branch_tip(GithubClient *github, const char *tested, const char *repo,
+                       const char *branch, Sha *tip, GError **error);
 
 typedef struct {
     int number;
@@ -111,9 +114,10 @@ typedef struct {
     int64_t pushed_at_s;
 } GithubPush;
 
-/* The newest entry for `branch` in the push log (the activity API) of `repo`. */
-const GithubPush *github_last_push(GithubClient *github, Pool *pool, const char *repo,
-                                   const char *branch, GError **error);
+/* The newest entry for `branch` in the push log (the activity API) of `repo`, asked on behalf
+ * of `tested`. */
+const GithubPush *github_last_push(GithubClient *github, Pool *pool, const char *tested,
+                                   const char *repo, const char *branch, GError **error);
 
 typedef enum {
     GITHUB_REVIEW_COMMENTED, /* Also any state that we do not know. */

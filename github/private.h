@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "base/error.h"
 #include "base/json.h"
@@ -26,11 +27,39 @@ const GithubCached *github_cache_get(GithubCache *cache, Pool *pool, const char 
 /* Copies `reply`, unless it would take more than an eighth of the cache. */
 void github_cache_put(GithubCache *cache, const char *url, const GithubCached *reply);
 
+/* jwt.c: pure. */
+
+/* An App's proof of itself at `now_s`. ERROR_INVALID unless `key` is an RSA private key in PEM. */
+const char *github_jwt(Pool *pool, const char *app_id, const char *key, int64_t now_s,
+                       GError **error);
+
+/* app.c: a GitHub App's installations and their tokens. Thread-safe. Its errors are never final,
+ * so that no caller takes one for the answer to its own request. */
+
+typedef struct GithubApp GithubApp;
+
+GithubApp *github_app_new(GithubClient *github, const char *id, const char *key);
+void github_app_free(GithubApp *app);
+
+/* "slug[bot]" */
+const char *github_app_login(GithubApp *app, Pool *pool, GError **error);
+
+/* A token of the installation that `repo` belongs to. */
+const char *github_app_token(GithubApp *app, Pool *pool, const char *repo, GError **error);
+
+/* Has `token` replaced at its next use, unless that has been done already. */
+void github_app_drop_token(GithubApp *app, const char *token);
+
+/* Has the installation of `repo` looked up again at its next use. */
+void github_app_doubt_installation(GithubApp *app, const char *repo);
+
 /* client.c */
 
 struct GithubClient {
     char *api_url; /* No slash at the end. */
-    char *token;
+    char *token;   /* Either this or `app` is NULL. */
+    GithubApp *app;
+    _Atomic int64_t clock_lead_s; /* How far GitHub's clock is ahead of ours. */
     HttpClient *http;
     GithubCache *cache;
 
@@ -42,11 +71,11 @@ struct GithubClient {
     char *self_login;
 };
 
-/* The token for requests on behalf of `repo`, which may be NULL. */
+/* The token for requests on behalf of `repo`. */
 const char *github_token(GithubClient *github, Pool *pool, const char *repo, GError **error);
 
-/* Takes note of what any response says about the rate limits. */
-void github_note_limits(GithubClient *github, const HttpResponse *response, bool is_write);
+/* Takes note of what any response says about the time and the rate limits. */
+void github_note_response(GithubClient *github, const HttpResponse *response, bool is_write);
 
 /* urls.c: pure. */
 
@@ -86,11 +115,12 @@ bool github_response_check(const HttpResponse *response, bool is_write, GError *
 /* request.c: the one way out. */
 
 typedef struct {
-    const char *repo; /* On whose behalf; NULL for none. */
+    const char *repo; /* On whose behalf. */
     const char *method;
     const char *url;
     const char *body;
     const char *etag;
+    const char *jwt;                    /* If set, the App itself asks, and `repo` is not used. */
     const HttpResponse **last_response; /* If set, gets GitHub's answer even if that is an error. */
 } GithubRequest;
 

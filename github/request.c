@@ -9,12 +9,8 @@ enum {
     MAX_REPLY_BYTES = 48 * 1024 * 1024,
 };
 
-static const List *headers_of(GithubClient *github, Pool *pool, const GithubRequest *request,
-                              GError **error)
+static const List *headers_of(Pool *pool, const GithubRequest *request, const char *token)
 {
-    const char *token = github_token(github, pool, request->repo, error);
-    if (!token)
-        return NULL;
     List *headers = pool_list(pool);
     list_add(headers, pool_printf(pool, "Authorization: Bearer %s", token));
     list_add(headers, "Accept: application/vnd.github+json");
@@ -40,34 +36,27 @@ static bool is_redirect(int status)
     return status == 301 || status == 302 || status == 307 || status == 308;
 }
 
-const HttpResponse *github_send(GithubClient *github, Pool *pool, const GithubRequest *request,
-                                GError **error)
+/* Follows redirects. Any other response is returned, whatever its status. */
+static const HttpResponse *exchange(GithubClient *github, Pool *pool, const GithubRequest *request,
+                                    const char *token, GError **error)
 {
-    if (!check_not_blocked(github, error))
-        return NULL;
     bool is_write = strcmp(request->method, "GET") != 0;
     HttpRequest http = {
         .method = request->method,
         .url = request->url,
-        .headers = headers_of(github, pool, request, error),
+        .headers = headers_of(pool, request, token),
         .body = request->body,
         .max_bytes = MAX_REPLY_BYTES,
     };
-    if (!http.headers)
-        return NULL;
 
     for (int hops = 0; hops <= MAX_REDIRECTS; hops++) {
         const HttpResponse *response = http_send(github->http, pool, &http, error);
         if (!response)
             return NULL;
-        github_note_limits(github, response, is_write);
-        if (request->last_response)
-            *request->last_response = response;
-        if (response->status == 304 && request->etag)
-            return response;
+        github_note_response(github, response, is_write);
         const char *location = http_header(response, "location");
         if (!is_redirect(response->status) || !text_is_set(location))
-            return github_response_check(response, is_write, error) ? response : NULL;
+            return response;
 
         http.url = github_url_follow(pool, http.url, location);
         if (!http.url) {
@@ -77,6 +66,42 @@ const HttpResponse *github_send(GithubClient *github, Pool *pool, const GithubRe
     }
     error_set(error, ERROR_UNAVAILABLE, "more than %d redirects", MAX_REDIRECTS);
     return NULL;
+}
+
+static const HttpResponse *exchange_for_repo(GithubClient *github, Pool *pool,
+                                             const GithubRequest *request, GError **error)
+{
+    const char *token = github_token(github, pool, request->repo, error);
+    const HttpResponse *response = token ? exchange(github, pool, request, token, error) : NULL;
+    if (!response || !github->app)
+        return response;
+    if (response->status == 403)
+        github_app_doubt_installation(github->app, request->repo);
+    if (response->status != 401)
+        return response;
+
+    /* Nothing was done, so even a write can be repeated. */
+    github_app_drop_token(github->app, token);
+    token = github_token(github, pool, request->repo, error);
+    return token ? exchange(github, pool, request, token, error) : NULL;
+}
+
+const HttpResponse *github_send(GithubClient *github, Pool *pool, const GithubRequest *request,
+                                GError **error)
+{
+    if (!check_not_blocked(github, error))
+        return NULL;
+    const HttpResponse *response = request->jwt
+                                       ? exchange(github, pool, request, request->jwt, error)
+                                       : exchange_for_repo(github, pool, request, error);
+    if (!response)
+        return NULL;
+    if (request->last_response)
+        *request->last_response = response;
+    if (response->status == 304 && request->etag)
+        return response;
+    bool is_write = strcmp(request->method, "GET") != 0;
+    return github_response_check(response, is_write, error) ? response : NULL;
 }
 
 bool github_name_request(GError **error, const char *method, const char *path)

@@ -15,6 +15,7 @@ from fakes.proxy import Proxy
 from harness import BRANCH, JOB, PARAMETERS, REPO, Bot
 from harness.audit import close_and_audit
 from harness.certificates import Certificates, make_certificates
+from harness.defaults import LABELS
 
 BOTS = pytest.StashKey[list[Bot]]()
 LOG_LINES_SHOWN = 300
@@ -47,9 +48,11 @@ def jenkins_context_path() -> str:
 
 @pytest.fixture
 def github(tmp_path: Path, github_tls: Optional[ssl.SSLContext]) -> Iterator[GitHub]:
-    """With the default repository as `github.repo`."""
+    """With the default repository as `github.repo`, which already has the bot's labels."""
     server = GitHub(tmp_path / "github", tls=github_tls)
-    server.create_repo(REPO, default_branch=BRANCH)
+    repo = server.create_repo(REPO, default_branch=BRANCH)
+    for label in LABELS:
+        repo.create_label(label)
     yield server
     server.close()
     fail_on(server.violations)

@@ -56,7 +56,9 @@ Engine *engine_start(const Config *config, Store *store, Health *health)
     const GithubConfig *github = &config->github;
     GithubSettings settings = { .api_url = github->api_url,
                                 .token = github->token.value,
-                                .route = github->route };
+                                .route = github->route,
+                                .app_id = github->app.id,
+                                .app_key = github->app.key.value };
     engine->github = github_client_new(&settings);
     LIST_EACH (const ServerConfig, server, config->servers)
         list_add(engine->servers, server_new(engine, server));

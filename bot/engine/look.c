@@ -21,7 +21,7 @@ static Person person_of(GithubUser user)
 bool look_at_pull(Engine *engine, Pool *pool, Snapshot *snapshot, GError **error)
 {
     const Repo *repo = snapshot->repo;
-    const GithubUser *self = github_self(engine->github, pool, error);
+    const GithubUser *self = github_self(engine->github, pool, repo->full_name, error);
     const GithubPull *pull =
         self ? github_pull(engine->github, pool, repo->full_name, snapshot->pull->number, error)
              : NULL;
@@ -118,8 +118,8 @@ static bool read_membership(Lookup *look, GError **error)
 static bool read_last_push(Lookup *look, GError **error)
 {
     const Question *question = look->question;
-    const GithubPush *push =
-        github_last_push(look->github, look->pool, question->repo, question->name, error);
+    const GithubPush *push = github_last_push(look->github, look->pool, look->repo, question->repo,
+                                              question->name, error);
     if (push) {
         look->fact->sha = push->after;
         look->fact->at_s = push->pushed_at_s;
@@ -131,7 +131,7 @@ static bool read_last_push(Lookup *look, GError **error)
 
 static bool read_branch_tip(Lookup *look, GError **error)
 {
-    return github_branch_tip(look->github, look->question->repo, look->question->name,
+    return github_branch_tip(look->github, look->repo, look->question->repo, look->question->name,
                              &look->fact->sha, error);
 }
 

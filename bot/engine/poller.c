@@ -1,6 +1,7 @@
 /* Takes over repositories, and wakes the pull requests that have changed. With it, a webhook is
  * only a way to hear sooner. While nothing changes, every request here is a free 304. */
 #include "bot/engine/internal.h"
+#include "bot/engine/labeler.h"
 
 enum {
     OVERLAP_S = 120, /* Listings lag, so each reaches back past the last. */
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
     Engine *engine;
     List *watches;
+    Labeler *labeler;
     bool has_tidied;
 } Poller;
 
@@ -149,7 +151,8 @@ static void compare_targets(Engine *engine, Pool *pool, const Repo *repo, const 
         Sha *tip = g_hash_table_lookup(tips, pull->base);
         if (!tip) {
             tip = POOL_NEW(pool, Sha);
-            github_branch_tip(engine->github, repo->full_name, pull->base, tip, NULL);
+            github_branch_tip(engine->github, repo->full_name, repo->full_name, pull->base, tip,
+                              NULL);
             g_hash_table_insert(tips, (char *)pull->base, tip);
         }
         if (sha_is_set(tip) && !sha_equal(tip, &pull->watched_target))
@@ -157,8 +160,9 @@ static void compare_targets(Engine *engine, Pool *pool, const Repo *repo, const 
     }
 }
 
-static bool poll_repo(Engine *engine, const List *repos, Watch *watch, GError **error)
+static bool poll_repo(Poller *poller, const List *repos, Watch *watch, GError **error)
 {
+    Engine *engine = poller->engine;
     g_autoptr(Pool) pool = pool_new();
     Repo repo = { 0 };
     if (!identify(engine, pool, repos, watch, &repo, error))
@@ -179,7 +183,8 @@ static bool poll_repo(Engine *engine, const List *repos, Watch *watch, GError **
     if (!store_wake(engine->store, wakes, error))
         return false;
 
-    watch->polls++;
+    if (watch->polls++ == 0)
+        labeler_add(poller->labeler, watch->config, repo.full_name);
     watch->cursor_s = list->read_at_s;
     if (watch->cursor_s < repo.cursor_s + CURSOR_SAVE_S)
         return true;
@@ -220,7 +225,7 @@ static int64_t step(void *context, Pool *pool, GError **error)
 
     g_autoptr(GError) problem = NULL;
     int64_t poll_ms = engine->config->github.poll_ms;
-    watch->failures = poll_repo(engine, repos, watch, &problem) ? 0 : watch->failures + 1;
+    watch->failures = poll_repo(poller, repos, watch, &problem) ? 0 : watch->failures + 1;
     watch->due_ms =
         clock_now_ms() + (problem ? clock_backoff_ms(watch->failures, poll_ms) : poll_ms);
     if (!engine->stopping)
@@ -231,11 +236,12 @@ static int64_t step(void *context, Pool *pool, GError **error)
 void *poller_main(void *context)
 {
     g_autoptr(Pool) pool = pool_new();
-    Poller poller = { context, pool_list(pool) };
+    Poller poller = { context, pool_list(pool), labeler_start(context) };
     LIST_EACH (const RepoConfig, repo, poller.engine->config->repos) {
         Watch watch = { repo };
         list_add(poller.watches, POOL_COPY(pool, &watch));
     }
     engine_loop(poller.engine, &poller.engine->stop_bell, step, &poller);
+    labeler_stop(poller.labeler);
     return NULL;
 }

@@ -60,7 +60,7 @@ static bool send_status(Sending *sending, GError **error)
 static bool find_own_comment(Sending *sending, const char *body, bool *is_current, GError **error)
 {
     Write *write = sending->write;
-    const GithubUser *self = github_self(sending->github, sending->pool, error);
+    const GithubUser *self = github_self(sending->github, sending->pool, sending->repo, error);
     List *comments = self ? github_comments(sending->github, sending->pool, sending->repo,
                                             write->number, 0, error)
                           : NULL;

@@ -34,6 +34,10 @@ def _output(bot: Bot) -> list[str]:
 def _secrets(bot: Bot) -> Iterator[tuple[str, bytes]]:
     yield "the webhook secret", bot.webhook_secret.encode()
     logins = [("the GitHub token", "x-access-token", bot.github.token)]
+    logins += [("an installation's token", "x-access-token", token)
+               for token in bot.github.auth.installation_tokens]
+    if bot.github.app:
+        yield "the App's key", bot.github.app.pem.splitlines()[1].encode()
     logins += [("a Jenkins token", server.user, server.token) for server in bot.servers]
     for name, user, token in logins:
         yield name, token.encode()

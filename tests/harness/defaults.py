@@ -11,6 +11,7 @@ ALIAS = "KOKKOSKERNELS"
 JOB = "gcc"
 PARAMETERS = sandia_parameters(ALIAS)
 INSPECTED = "AT: PRE-TEST INSPECTED"
+LABELS = [INSPECTED, "AT: RETEST", "AT: WIP", "AT: AUTOMERGE", "AT: STALE"]
 PRE_TEST = "Pre-Test Inspection"
 TEST = "Pull Request AutoTester"
 PRE_MERGE = "Pre-Merge Inspection"

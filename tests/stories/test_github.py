@@ -62,7 +62,7 @@ def test_a_rate_limit_is_waited_out(bot, github, limit):
     github.thaw()
     pull.wait_for_comment("Requires Inspection")
     bot.wait_until_settled(pull)
-    assert 1 <= len(github.limits.refused) <= 3  # The poller, a worker and the writer, at once.
+    assert 1 <= len(github.limits.refused) <= 4  # Poller, labeler, a worker and writer, at once.
     assert len(pull.bot_comments) == 1 and len(pull.statuses()) == 3
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import INSPECTED, JOB, PRE_TEST, TEST, inspect
+from harness import INSPECTED, JOB, PRE_TEST, REPO, TEST, inspect
 
 WAYS_TO_BE_TAKEN_UP = {
     "push": lambda pull: pull.push(),
@@ -112,7 +112,7 @@ def test_a_repository_that_returns_to_the_configuration_catches_up(bot, github, 
     pull = github.open_pull(author="maintainer")
     github.webhooks.wait_until_idle()
     bot.stop()
-    assert not github.writes
+    assert not github.seen("POST|PUT|PATCH|DELETE", REPO)
 
     bot.config["repos"] = before
     bot.start()

@@ -5,6 +5,7 @@
 
 #include <cmocka.h>
 
+#include "base/secret.h"
 #include "base/text.h"
 #include "github/private.h"
 #include "github/webhook.h"
@@ -291,6 +292,21 @@ static void the_cache_drops_what_was_used_longest_ago(void **state G_GNUC_UNUSED
     github_cache_free(cache);
 }
 
+static void text_that_is_no_key_signs_nothing(G_GNUC_UNUSED void **state)
+{
+    assert_null(github_jwt(pool, "1", "ghp_a-token-by-mistake", NOON_S, &error));
+    expect_error(ERROR_INVALID, "github.app.key is not an RSA private key");
+}
+
+static void only_the_forgotten_token_stops_being_a_secret(G_GNUC_UNUSED void **state)
+{
+    secret_remember("ghs_old");
+    secret_remember("ghs_new");
+    secret_forget("ghs_old");
+    secret_forget(NULL);
+    assert_string_equal(pool_take(pool, secret_redact("ghs_old ghs_new")), "ghs_old ***");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -309,6 +325,8 @@ int main(void)
         cmocka_unit_test(a_wrong_shape_is_never_an_empty_result),
         cmocka_unit_test(what_does_not_count_is_left_out),
         cmocka_unit_test(the_cache_drops_what_was_used_longest_ago),
+        cmocka_unit_test(text_that_is_no_key_signs_nothing),
+        cmocka_unit_test(only_the_forgotten_token_stops_being_a_secret),
     };
     pool = pool_new();
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,8 @@ github = GitHub(directory, tls=None)        also a Server: .seen .fail .drop .ha
   .open_pull(...) .user(login) .rename_user(old, new) .delete_user(login, as_null=False)
   .add_member(org, login, team=None, state="active") .remove_member(org, login, team=None)
   .rotate_token() -> new token      .page_cap = 100      .fetch_by_sha = True
+  .create_app() -> .id .client_id .pem .user (now github.bot) .uninstall(installation)
+                   .install(repo) -> its owner's installation: .tokens .revoke_tokens() .suspended
   .mergeable_delay = 1 (reads that say null after a change)    .files_cap    .commits_cap
   .limits    .exhaust(seconds) .throttle(seconds) .lift() .used .refused .writes_per_minute
   .webhooks  .drop() .hold() .release(reverse=, rebuild=) .repeat() .resume() .deliveries
@@ -37,8 +39,8 @@ pull: .number .head .base .branch .head_repo .labels (names) .state .merged .mer
 Each `lag_*(times=None)` keeps showing what is true now, for `times` reads or until the returned
 Lag is cleared; it is also a context manager. `hide(times)` answers 404 in the same way.
 
-Left out: check runs, Actions, Apps, merge queues, refs/pull/N/merge, the issue timeline and the
-API for webhook deliveries.
+Left out: check runs, Actions, merge queues, refs/pull/N/merge, the issue timeline and the API for
+webhook deliveries; an App's single permissions, own webhook and quota per installation.
 """
 
 from .pull import Pull

@@ -5,18 +5,41 @@ import secrets
 from typing import Optional
 
 from ..server import Request
+from .app import Installation
 from .calls import Refusal, mistake
+from .clock import Clock
 from .records import User
 
 
 class Auth:
-    def __init__(self) -> None:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
         self._tokens: dict[str, Optional[User]] = {}  # None once revoked.
+        self._leases: dict[str, tuple[Installation, int]] = {}  # With the time of expiry.
+        self.rejected = 0  # Requests with a token that is unknown, revoked or expired.
 
     def issue(self, user: User) -> str:
         token = "ghp_" + secrets.token_hex(18)
         self._tokens[token] = user
         return token
+
+    def issue_for(self, installation: Installation, expires_at: int) -> str:
+        token = f"ghs_{installation.app.id}_{secrets.token_urlsafe(300)}"
+        self._tokens[token] = installation.app.user
+        self._leases[token] = installation, expires_at
+        installation.tokens.append(token)
+        return token
+
+    @property
+    def installation_tokens(self) -> list[str]:
+        return list(self._leases)
+
+    def installation(self, request: Request) -> Optional[Installation]:
+        """The one whose token an admitted request carries."""
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() == "basic":
+            token = base64.b64decode(token).decode().partition(":")[2]
+        return self._leases[token][0] if token in self._leases else None
 
     def revoke(self, token: str) -> None:
         self._tokens[token] = None
@@ -45,7 +68,9 @@ class Auth:
 
     def _holder(self, token: str) -> User:
         user = self._tokens.get(token.strip())
-        if not user:
+        expired = token in self._leases and self._clock.now() >= self._leases[token][1]
+        if not user or expired:
+            self.rejected += 1
             raise Refusal(401, "Bad credentials")
         return user
 

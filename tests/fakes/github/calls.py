@@ -11,6 +11,7 @@ from ..server import Request, Response
 from .records import Json, User
 
 if TYPE_CHECKING:
+    from .app import Installation
     from .pull import Pull
     from .repo import Repo
     from .site import GitHub
@@ -72,7 +73,7 @@ def route(
     """Adds a handler, which gets the call and the decoded path parts and returns JSON.
 
     In `line`, R is a repository, {n} a number, {} one segment and {*} several. `body` gives the
-    type of each allowed key; a name that ends in "!" is required.
+    type of each allowed key; a name that ends in "!" is required. The role "app" wants a JWT.
     """
     method, path = line.split()
     for mark, pattern in (("{n}", r"(\d+)"), ("{}", "([^/]+)"), ("{*}", "(.*[^/])")):
@@ -91,6 +92,7 @@ class Call:
     request: Request
     path: str  # Starts with R in place of a repository.
     user: Optional[User] = None
+    installation: Optional[Installation] = None
     repository: Optional[Repo] = None
     body: Json = field(default_factory=dict)
     status: int = 200
@@ -110,6 +112,11 @@ class Call:
     @property
     def canonical_url(self) -> str:
         return f"{self.github.api_url}/repositories/{self.repo.id}{self.path[1:]}"
+
+    def may(self, repo: Repo, role: str) -> bool:
+        if self.installation:
+            return self.installation.allows(repo, role)
+        return repo.allows(self.user, role)
 
     def pull(self, number: str) -> Pull:
         pull = found(next((pull for pull in self.repo.pulls if pull.number == int(number)), None))

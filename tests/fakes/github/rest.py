@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from ..server import Request, Response
-from . import routes_issues, routes_people, routes_pulls, routes_repos  # noqa: F401 (fill ROUTES)
+from . import (  # noqa: F401 (fill ROUTES)
+    routes_apps, routes_issues, routes_people, routes_pulls, routes_repos,
+)
 from .calls import ROUTES, Call, Refusal, Route, found, invalid, mistake
 from .records import Json
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 PREFIX = "/api/v3"
 API_VERSION = "2022-11-28"
 _REPOSITORY = re.compile(r"/repos/([^/]+/[^/]+)|/repositories/(\d+)")
+_FOR_APPS = re.compile(rf"/app(/.*)?|({_REPOSITORY.pattern})/installation")
 
 
 def serve(github: GitHub, request: Request) -> Response:
@@ -27,8 +30,8 @@ def serve(github: GitHub, request: Request) -> Response:
     counts = False
     try:
         _check_headers(request)
-        call.user = github.auth.api_user(request)
-        if path != "/rate_limit":
+        _authenticate(call)
+        if path != "/rate_limit" and not _FOR_APPS.fullmatch(path):
             github.limits.admit(request)
             counts = True
         response = _dispatch(call)
@@ -51,6 +54,18 @@ def _check_headers(request: Request) -> None:
         raise mistake(400, "Bad Request", f"unsupported API version {version}")
 
 
+def _authenticate(call: Call) -> None:
+    github = call.github
+    if not _FOR_APPS.fullmatch(call.path):
+        call.user = github.auth.api_user(call.request)
+        call.installation = github.auth.installation(call.request)
+        return
+    scheme, _, jwt = call.request.headers.get("Authorization", "").partition(" ")
+    if scheme != "Bearer" or not github.app:
+        raise mistake(401, "A JSON web token could not be decoded")
+    github.app.check_jwt(jwt)
+
+
 def _dispatch(call: Call) -> Response:
     named = _REPOSITORY.match(call.path)
     if named:
@@ -60,7 +75,7 @@ def _dispatch(call: Call) -> Response:
         raise invalid("Query", name, f"unknown query parameter {name}")
     call.body = _read_body(call.request, route)
     if named:
-        _open_repository(call, named)
+        _open_repository(call, named, route)
         _check_role(call, route)
     value = route.handler(call, *parts)
     if value is None:
@@ -76,13 +91,14 @@ def _find_route(call: Call) -> tuple[Route, list[str]]:
     raise mistake(404, "Not Found", "no such route")
 
 
-def _open_repository(call: Call, named: re.Match[str]) -> None:
+def _open_repository(call: Call, named: re.Match[str], route: Route) -> None:
     name, number = named.groups()
     if name:
         repo = call.github.find_repo(unquote(name))
     else:
         repo = next((repo for repo in call.github.repos if repo.id == int(number)), None)
-    call.repository = found(repo if repo and repo.allows(call.user, "read") else None)
+    is_visible = repo and (route.role == "app" or call.may(repo, "read"))
+    call.repository = found(repo if is_visible else None)
     if name and unquote(name).lower() != call.repo.full_name.lower():
         query = urlsplit(call.request.target).query
         location = call.canonical_url + (f"?{query}" if query else "")
@@ -91,12 +107,17 @@ def _open_repository(call: Call, named: re.Match[str]) -> None:
 
 
 def _check_role(call: Call, route: Route) -> None:
-    if route.method == "GET" and route.role == "read" or call.repo.allows(call.caller, route.role):
+    if route.method == "GET" and route.role in ("read", "app"):
+        return
+    # Anyone may comment on a public repository, but an App only where it is installed.
+    role = "triage" if call.installation and route.role == "read" else route.role
+    if call.caller and call.may(call.repo, role):
         return
     if route.role == "admin":
         raise Refusal(404, "Not Found")
     headers = {"X-Accepted-GitHub-Permissions": "contents=write"}
-    raise Refusal(403, "Resource not accessible by personal access token", headers=headers)
+    holder = "integration" if call.installation else "personal access token"
+    raise Refusal(403, f"Resource not accessible by {holder}", headers=headers)
 
 
 def _read_body(request: Request, route: Route) -> Json:

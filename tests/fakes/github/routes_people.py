@@ -3,7 +3,7 @@
 from typing import Optional
 
 from . import render
-from .calls import Call, Refusal, found, route
+from .calls import Call, Refusal, found, mistake, route
 from .records import Json, User
 
 _PERMISSION_OF_ROLE = {"maintain": "write", "triage": "read"}
@@ -11,6 +11,8 @@ _PERMISSION_OF_ROLE = {"maintain": "write", "triage": "read"}
 
 @route("GET /user")
 def get_caller(call: Call) -> Json:
+    if call.installation:
+        raise mistake(403, "Resource not accessible by integration")
     return render.profile(call.github, call.caller)
 
 
@@ -43,6 +45,8 @@ def get_permission(call: Call, login: str) -> Json:
 
 
 def _membership(call: Call, org: str, team: Optional[str], login: str) -> tuple[User, str]:
+    if call.installation and call.installation.owner.login.lower() != org.lower():
+        raise Refusal(403, "Resource not accessible by integration")
     user = found(call.github.users.get(login.lower()) if call.caller else None)
     return user, found(call.github.members.get((org.lower(), team), {}).get(user))
 

@@ -8,6 +8,7 @@ from typing import Any, Optional, Union
 
 from ..server import Request, Response, Server
 from . import rest, smart_http
+from .app import App
 from .auth import Auth
 from .clock import Clock
 from .limits import Limits
@@ -27,7 +28,8 @@ class GitHub(Server):
         self.url = self.origin
         self.api_url = self.origin + rest.PREFIX
         self.clock = Clock()
-        self.auth = Auth()
+        self.auth = Auth(self.clock)
+        self.app: Optional[App] = None
         self.limits = Limits(self.clock)
         self.webhooks = Webhooks(self)
         self.page_cap = 100
@@ -88,6 +90,13 @@ class GitHub(Server):
             self.auth.revoke(self.token)
             self.token = self.auth.issue(self.bot)
             return self.token
+
+    def create_app(self, slug: str = "autotester") -> App:
+        """Its account takes the place of `bot`."""
+        with self.lock:
+            self.app = App(self, slug)
+            self.bot = self.app.user
+            return self.app
 
     def user(self, login: str, type: str = "User") -> User:
         with self.lock:

@@ -45,11 +45,13 @@ def _admit(github: GitHub, request: Request) -> tuple[Repo, str, Optional[User]]
     if service not in _SERVICES:
         raise mistake(403, "Please upgrade your git client.", "the dumb protocol")
     user, repo = github.auth.git_user(request), github.find_repo(match[1])
-    if repo and repo.allows(user, "write" if service == "git-receive-pack" else "read"):
+    role = "write" if service == "git-receive-pack" else "read"
+    installation = github.auth.installation(request)
+    if repo and (installation.allows(repo, role) if installation else repo.allows(user, role)):
         return repo, service, user
     if not user:  # Whether or not it exists.
         raise Refusal(401, "Authentication required.")
-    if repo and repo.allows(user, "read"):
+    if repo and repo.allows(None if installation else user, "read"):
         raise Refusal(403, f"Permission to {repo.full_name}.git denied to {user.login}.")
     raise Refusal(404, "Repository not found.")
 
