@@ -4,12 +4,16 @@
 
 #include <cmocka.h>
 #include <glib/gstdio.h>
+#include <openssl/ec.h>
+#include <openssl/pem.h>
+#include <openssl/rsa.h>
 #include <pthread.h>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/secret.h"
 #include "config/config.h"
+#include "config/variables.h"
 #include "config/yaml.h"
 
 #define SECRET "hunter2hunter2"
@@ -235,6 +239,30 @@ TEST(each_mistake_is_named_and_no_secret_is_shown)
         { WITH_PARAMETERS("Token: " SECRET), "reserves" },
         { WITH_PARAMETERS("a b: c"), "name is not valid" },
         { WITH_PARAMETERS("A: '${pr.numbr}'"), "unknown variable; did you mean `pr.number`" },
+        { WITH_PARAMETERS("A: '${pr.number'"), "has a ${ with no }" },
+        { WITH_PARAMETERS("A: '$B${pr.source_branch}'"), "part of a $NAME" },
+        { WITH_REPO("parameter_set: none"), "not told which commit" },
+        { WITH_JOBS("{name: a, parameters: {SHA1: x}}, parameter_set: ghprb"), "the bot sets" },
+        { "github: {}\n" JENKINS REPOS, "`token` is missing" },
+        { WITH_GITHUB("app: {id: 1, key: {env: A}}"), "both `token` and `app`" },
+        { "github: {app: {id: 1}}\n" JENKINS REPOS, "`key` is missing" },
+        { MINIMAL "defaults: [a]", "`defaults` must be a map" },
+        { WITH_REPO("merge: {current_target: true}"), "only the bot's own merges" },
+        { WITH_REPO("report: {log_lines: 501}"), "from 0 to 500" },
+        { WITH_REPO("labels: {wip: 'at: retest'}"), "`labels.retest` and `labels.wip`" },
+        { WITH_REPO("labels: {wip: " SECRET SECRET SECRET SECRET "}"), "at most 50" },
+        { WITH_REPO("contexts: {test: a, pre_test: A}"), "the same name" },
+        { WITH_REPO("contexts: {test: Build}, report: {job_statuses: true}"), "job `build`" },
+        { WITH_JOBS("[a, {name: b, context: a}], report: {job_statuses: true}"), "the same name" },
+        { WITH_JOBS("{name: a, needs: a}"), "cycle, `a` -> `a`" },
+        { WITH_JOBS("[{name: a, needs: b}, {name: b, needs: c}, {name: c, needs: b}]"),
+          "cycle, `b` -> `c` -> `b`" },
+        { WITH_JOBS("[{name: a, needs: b}, {name: b, manual: true}]"), "which is manual" },
+        { WITH_JOBS("{name: a, manual: true, required: true}"), "never required" },
+        { WITH_JOBS("{name: a, paths: '!docs'}"), "only excludes" },
+        { WITH_JOBS("{name: a, paths: ./src}"), "leave out ./" },
+        { WITH_JOBS("{name: a, paths: '*.{c,h}'}"), "not expanded" },
+        { WITH_JOBS("{name: a, paths: 'src\\io'}"), "separate folders" },
         { WITH_PARAMETERS("AUTOTESTER_BUILD_ID: 1"), "the bot sets" },
         { WITH_PARAMETERS("MYLIB_SOURCE_SHA: 1"), "the bot sets" },
     };
@@ -345,6 +373,175 @@ TEST(threads_can_share_the_matcher)
     }
 }
 
+TEST(the_other_examples_load)
+{
+    g_autoptr(Config) sst = config_load("config/examples/sst.yaml", NULL);
+    g_autoptr(Config) ghprb = config_load("config/examples/ghprb.yaml", NULL);
+    assert_non_null(sst);
+    assert_non_null(ghprb);
+    assert_int_equal(list_size(sst->repos), 3);
+    LIST_EACH (const RepoConfig, repo, sst->repos)
+        assert_int_equal(list_size(repo->support_repos), 3);
+    assert_int_equal(config_repo(ghprb, "example/project")->parameter_set, PARAMETERS_GHPRB);
+}
+
+TEST(merging_and_names_are_read)
+{
+    const RepoConfig *repo = repo_of(WITH_REPO(
+        "merge: {policy: Label, method: squash, stale_after: Never, current_target: yes}, "
+        "drafts: true, start_delay: 1m, report: {log_lines: 500, job_statuses: true}, "
+        "labels: {wip: hold}, contexts: {pre_test: False, test: ci, pre_merge: true}"));
+    assert_int_equal(repo->merge.policy, MERGE_ON_LABEL);
+    assert_int_equal(repo->merge.method, METHOD_SQUASH);
+    assert_int_equal(repo->merge.stale_after_ms, 0);
+    assert_true(repo->merge.current_target && repo->drafts && repo->report.job_statuses);
+    assert_int_equal(repo->start_delay_ms, MINUTE_MS);
+    assert_int_equal(repo->report.log_lines, 500);
+    assert_string_equal(repo->labels[LABEL_WIP], "hold");
+    assert_true(repo->hides_context[CONTEXT_PRE_TEST]);
+    assert_false(repo->hides_context[CONTEXT_TEST] || repo->hides_context[CONTEXT_PRE_MERGE]);
+    assert_string_equal(repo->contexts[CONTEXT_PRE_TEST], "Pre-Test Inspection");
+    assert_string_equal(repo->contexts[CONTEXT_TEST], "ci");
+    assert_string_equal(repo->contexts[CONTEXT_PRE_MERGE], "Pre-Merge Inspection");
+    assert_int_equal(repo_of(MINIMAL)->merge.stale_after_ms, 7 * DAY_MS);
+    assert_int_equal(repo_of(WITH_REPO("merge: {stale_after: 0}"))->merge.stale_after_ms, 0);
+}
+
+TEST(needs_take_the_exact_names_and_manual_jobs_are_optional)
+{
+    const List *jobs = repo_of(WITH_JOBS("[{name: d, needs: [b, C, B], manual: true, retries: 2}, "
+                                         "{name: B, needs: a}, {name: c, needs: A}, a]"))
+                           ->jobs;
+    const JobConfig *d = list_at(jobs, 0);
+    const JobConfig *a = list_last(jobs);
+    assert_string_equal(list_join(pool, d->needs, " "), "B c");
+    assert_true(d->manual && !d->required && a->required);
+    assert_int_equal(d->retries, 2);
+    assert_string_equal(a->context, "a");
+}
+
+TEST(a_long_cycle_is_found)
+{
+    enum {
+        JOBS = 5000
+    };
+    g_autoptr(GString) jobs = g_string_new(NULL);
+    for (int i = 0; i < JOBS; i++)
+        g_string_append_printf(jobs, "      - {name: j%d, needs: j%d}\n", i, (i + 1) % JOBS);
+    assert_refused(pool_printf(pool, GITHUB JENKINS "repos:\n  a/b:\n    jobs:\n%s", jobs->str),
+                   "`j7` -> … -> `j0`");
+}
+
+TEST(defaults_merge_maps_and_yield_lists)
+{
+    const Config *config = accepted(
+        GITHUB JENKINS
+        "repos:\n"
+        "  a/plain:\n"
+        "  a/own: {Merge: {policy: always}, branches: [], jobs: {name: y},\n"
+        "          support_repos: {S: {branch: next}}}\n"
+        "defaults: {merge: {approvals: 2}, branches: [main], jobs: {name: x, retries: 1},\n"
+        "           support_repos: {S: {repo: a/s, branch: main}}}\n");
+    const RepoConfig *plain = config_repo(config, "a/plain");
+    const RepoConfig *own = config_repo(config, "a/own");
+    assert_int_equal(plain->merge.policy, MERGE_MANUAL);
+    assert_int_equal(list_size(plain->branches), 1);
+    assert_int_equal(((JobConfig *)list_last(plain->jobs))->retries, 1);
+    assert_int_equal(own->merge.policy, MERGE_ALWAYS);
+    assert_int_equal(own->merge.approvals, 2);
+    assert_int_equal(list_size(own->branches), 0);
+    assert_int_equal(((JobConfig *)list_last(own->jobs))->retries, 0);
+    assert_string_equal(((SupportRepo *)list_last(own->support_repos))->repo, "a/s");
+    assert_string_equal(((SupportRepo *)list_last(own->support_repos))->branch, "next");
+    assert_string_not_equal(repo_of(MINIMAL)->digest,
+                            repo_of(MINIMAL "defaults: {drafts: true}")->digest);
+}
+
+TEST(a_mistake_in_defaults_is_reported_once_where_it_was_typed)
+{
+    const char *text = "defaults:\n"
+                       "  draft: true\n"
+                       "  backfill: maybe\n"
+                       "  jobs: [build, {name: test, needs: biuld}]\n"
+                       "repos: {a/b: {backfill: true}, a/c: {backfill: false}}\n" GITHUB JENKINS;
+    assert_string_equal(
+        refusal(text, strlen(text)),
+        "a.yaml:2:3: unknown key `draft`; did you mean `drafts`?\n"
+        "a.yaml:3:13: `backfill` is a switch; write true or false\n"
+        "a.yaml:4:37: `needs` names a job that is not listed; did you mean `build`?");
+}
+
+TEST(variables_are_filled_in_once)
+{
+    List *values = pool_list(pool);
+    pairs_set(pool, values, "a", "${b}");
+    pairs_set(pool, values, "b", "2");
+    Filled filled = variables_fill(pool, "${a}-${ B }-${c}-$b", values);
+    assert_string_equal(filled.text, "${b}-2-${c}-$b");
+    assert_string_equal(list_join(pool, filled.used, " "), "a B c");
+    assert_false(filled.unclosed);
+}
+
+TEST(the_last_path_pattern_that_matches_wins)
+{
+    static const struct {
+        const char *patterns;
+        const char *path;
+        bool covered;
+    } cases[] = {
+        { "", "a/b", true },
+        { "'*.md'", "a/b/c.md", true },
+        { "'*.md'", "c.MD", false },
+        { "/docs/", "docs/a/b", true },
+        { "/docs/", "src/docs/a", false },
+        { "docs/", "src/docs/a", true },
+        { "docs/", "docs", false },
+        { "src/**/*.cu", "src/a.cu", true },
+        { "'**', '!/docs/'", "docs/a", false },
+        { "'**', '!/docs/'", ".github/a b", true },
+        { "'**', '!/docs/', /docs/conf.py", "docs/conf.py", true },
+        { "'\\#a'", "#a", true },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *text =
+            pool_printf(pool, WITH_JOBS("{name: a, paths: [%s]}"), cases[i].patterns);
+        const JobConfig *job = list_last(repo_of(text)->jobs);
+        if (config_covers_path(job->paths, cases[i].path) != cases[i].covered)
+            fail_msg("[%s] is wrong about %s", cases[i].patterns, cases[i].path);
+    }
+}
+
+static const char *pem_of(EVP_PKEY *key, const EVP_CIPHER *cipher)
+{
+    BIO *output = pool_own(pool, BIO_new(BIO_s_mem()), (GDestroyNotify)BIO_free_all);
+    assert_true(PEM_write_bio_PrivateKey(output, key, cipher, NULL, 0, NULL, SECRET));
+    char *bytes = NULL;
+    long size = BIO_get_mem_data(output, &bytes);
+    return pool_take(pool, g_strndup(bytes, size));
+}
+
+TEST(an_apps_key_must_be_a_private_rsa_key)
+{
+    EVP_PKEY *rsa = pool_own(pool, EVP_RSA_gen(1024), (GDestroyNotify)EVP_PKEY_free);
+    EVP_PKEY *curve = pool_own(pool, EVP_EC_gen("P-256"), (GDestroyNotify)EVP_PKEY_free);
+    Config *config = accepted("github: {app: {id: 7, key: {env: TEST_KEY}}}\n" JENKINS REPOS);
+    g_setenv("TEST_JENKINS", SECRET, true);
+    const char *const wrong[] = { SECRET, pem_of(curve, NULL), pem_of(rsa, EVP_aes_128_cbc()) };
+    for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++) {
+        g_autoptr(GError) error = NULL;
+        g_setenv("TEST_KEY", wrong[i], true);
+        assert_false(config_read_secrets(config, &error));
+        assert_holds(error->message, "TEST_KEY is not an RSA private key");
+    }
+
+    g_auto(GStrv) lines = g_strsplit(pem_of(rsa, NULL), "\n", -1);
+    g_setenv("TEST_KEY", pool_take(pool, g_strjoinv("\r\n", lines)), true);
+    assert_true(config_read_secrets(config, NULL));
+    assert_string_equal(config->github.app.id, "7");
+    assert_holds(config->github.app.key.value, lines[2]);
+    assert_string_equal(pool_take(pool, secret_redact(lines[2])), "***");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -362,6 +559,15 @@ int main(void)
         cmocka_unit_test(every_unusable_secret_is_listed),
         cmocka_unit_test(branch_patterns_match_whole_names),
         cmocka_unit_test(threads_can_share_the_matcher),
+        cmocka_unit_test(the_other_examples_load),
+        cmocka_unit_test(merging_and_names_are_read),
+        cmocka_unit_test(needs_take_the_exact_names_and_manual_jobs_are_optional),
+        cmocka_unit_test(a_long_cycle_is_found),
+        cmocka_unit_test(defaults_merge_maps_and_yield_lists),
+        cmocka_unit_test(a_mistake_in_defaults_is_reported_once_where_it_was_typed),
+        cmocka_unit_test(variables_are_filled_in_once),
+        cmocka_unit_test(the_last_path_pattern_that_matches_wins),
+        cmocka_unit_test(an_apps_key_must_be_a_private_rsa_key),
     };
     pool = pool_new();
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
