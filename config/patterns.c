@@ -45,6 +45,15 @@ static git_repository *matcher_new(void)
 
 bool pattern_takes_path(const char *pattern, const char *path)
 {
+    /* libgit2 would ask this machine's disk whether the file is a folder. So a pattern for folders
+     * is shown only the file's folder, which its final slash marks as one. */
+    g_autofree char *folder = NULL;
+    if (g_str_has_suffix(pattern, "/")) {
+        const char *slash = strrchr(path, '/');
+        if (!slash)
+            return false;
+        path = folder = g_strndup(path, slash + 1 - path);
+    }
     int taken = 0;
     pthread_mutex_lock(&lock);
     if (!matcher)

@@ -496,6 +496,8 @@ TEST(the_last_path_pattern_that_matches_wins)
         { "/docs/", "src/docs/a", false },
         { "docs/", "src/docs/a", true },
         { "docs/", "docs", false },
+        { "examples/", "config/examples", false },
+        { "/docs/", "docs/a", true },
         { "src/**/*.cu", "src/a.cu", true },
         { "'**', '!/docs/'", "docs/a", false },
         { "'**', '!/docs/'", ".github/a b", true },
