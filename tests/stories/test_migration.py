@@ -148,7 +148,7 @@ def test_defaults_reach_each_repository_that_does_not_override_them(idle_bot, gi
     idle_bot.config["defaults"] = {
         "jobs": [JOB], "trusted": {"users": ["outsider"]}, "contexts": {"test": "ci"}}
     idle_bot.config["repos"] = {
-        REPO: None, "example/other": {"jobs": ["other"], "contexts": {"pre_test": "gate"}}}
+        REPO: {}, "example/other": {"jobs": ["other"], "contexts": {"pre_test": "gate"}}}
     idle_bot.start()
 
     for repo, gate in (github.repo, PRE_TEST), (other, "gate"):
