@@ -100,6 +100,34 @@ static void log_decision(Pool *pool, const Snapshot *snapshot, const Decision *d
         log_info("%s: %s", name, after->reason);
 }
 
+/* Made here and not by the writer, so that nothing comes between the look and the call. */
+static bool merge(Engine *engine, Pool *pool, const Snapshot *snapshot, const RepoConfig *repo,
+                  Pull *pull, GError **error)
+{
+    static const char *const methods[] = {
+        [METHOD_MERGE] = "merge",
+        [METHOD_SQUASH] = "squash",
+        [METHOD_REBASE] = "rebase",
+    };
+    const char *name = snapshot->seen.base_repo;
+    g_autoptr(GError) problem = NULL;
+    const GithubMerge *merge = github_merge(engine->github, pool, name, pull->number, &pull->head,
+                                            methods[repo->merge.method],
+                                            sha_is_set(&snapshot->pull->merged_onto), &problem);
+    if (!merge) {
+        log_warning("%s#%d: will try the merge again: %s", name, pull->number, problem->message);
+    } else if (merge->outcome == GITHUB_MERGED) {
+        log_info("%s#%d: merged %s into %s", name, pull->number, pull->head.hex, pull->base);
+        pull->merge_refusal = NULL;
+    } else {
+        log_info("%s#%d: not merged: %s", name, pull->number, merge->reason);
+        pull->merged_onto = (Sha){ 0 };
+        if (merge->outcome == GITHUB_MERGE_REFUSED)
+            pull->merge_refusal = pool_take(pool, text_line(merge->reason, LONGEST_REASON));
+    }
+    return store_merge_outcome(engine->store, pull, error);
+}
+
 /* Fails only if the store does. */
 static bool run_pass(Engine *engine, Pool *pool, const Pull *due, GError **error)
 {
@@ -124,7 +152,8 @@ static bool run_pass(Engine *engine, Pool *pool, const Pull *due, GError **error
     if (!store_commit(engine->store, decision, &outgoing, error))
         return false;
     log_decision(pool, &snapshot, decision);
-    return true;
+    return decision->merging != MERGING_NOW ||
+           merge(engine, pool, &snapshot, repo, &decision->pull, error);
 }
 
 static int64_t step(void *context, Pool *pool, GError **error)

@@ -102,11 +102,23 @@ static bool send_comment(Sending *sending, GError **error)
                                &write->remote_id, error);
 }
 
-static bool send_label_removal(Sending *sending, GError **error)
+static bool send_label(Sending *sending, GError **error)
 {
+    const Write *write = sending->write;
     sending->spent_a_write = true;
-    return github_label_remove(sending->github, sending->repo, sending->write->number,
-                               sending->write->subject, error);
+    return (write->kind == WRITE_LABEL_ON ? github_label_add : github_label_remove)(
+        sending->github, sending->repo, write->number, write->subject, error);
+}
+
+static bool send_reaction(Sending *sending, GError **error)
+{
+    const Write *write = sending->write;
+    sending->spent_a_write = true;
+    if (!github_comment_react(sending->github, sending->repo, write->remote_id, write->subject,
+                              error) &&
+        error_is(*error, ERROR_NOT_FOUND))
+        g_clear_error(error); /* The comment has been deleted. */
+    return !*error;
 }
 
 static const struct {
@@ -115,7 +127,9 @@ static const struct {
 } kinds[] = {
     [WRITE_STATUS] = { "set a status", send_status },
     [WRITE_COMMENT] = { "write a comment", send_comment },
-    [WRITE_LABEL_OFF] = { "take off a label", send_label_removal },
+    [WRITE_LABEL_OFF] = { "take off a label", send_label },
+    [WRITE_LABEL_ON] = { "add a label", send_label },
+    [WRITE_REACTION] = { "react to a command", send_reaction },
 };
 
 static void note_failure(const Sending *sending, const GError *problem)

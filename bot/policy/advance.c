@@ -1,10 +1,15 @@
-/* Moves a run along: which builds it wants, where each job stands, and the verdict. */
+/* Moves a run's jobs along: which builds they want, and where each stands. */
 #include "bot/policy/build.h"
 #include "bot/policy/pass.h"
-#include "bot/policy/plan.h"
 
 /* An error is retried after this many of the server's polls. */
 static const int retry_after_polls[] = { 5, 30 };
+
+typedef struct {
+    Pass *pass;
+    GHashTable *jobs;     /* By name. */
+    GHashTable *advanced; /* The names of those that have had their turn. */
+} Advancing;
 
 static void set_state(Job *job, JobState state)
 {
@@ -26,14 +31,15 @@ static void want_build(Pass *pass, Job *job, int64_t at_ms)
         .queue_timeout_ms = job->queue_timeout_ms,
         .timeout_ms = job->timeout_ms,
         .wanted_ms = at_ms,
+        .log_lines = pass->repo->report.log_lines,
         .changed = true,
     };
     list_add(job->builds, POOL_COPY(pass->pool, &build));
 }
 
-static void stop_job(Job *job, JobState state)
+void advance_stop_job(Job *job, JobState state)
 {
-    Build *build = list_last(job->builds);
+    Build *build = job_build(job);
     if (build && !build_is_settled(build)) {
         build->wish = WISH_STOP;
         build->changed = true;
@@ -41,55 +47,23 @@ static void stop_job(Job *job, JobState state)
     set_state(job, state);
 }
 
-/* A job keeps the definition that it started with, unless that has led nowhere. */
-static void replan_job(Pass *pass, Job *job, const Job *planned)
+void advance_restart(Run *run, Job *job)
 {
-    job->changed |= job->required != planned->required;
-    job->required = planned->required;
-
-    bool redefined = !text_equal(job->definition, planned->definition);
-    if (job->state == JOB_DROPPED || (redefined && job->state == JOB_ERROR)) {
-        Job fresh = *planned;
-        fresh.job = job->job;
-        fresh.builds = job->builds;
-        fresh.changed = true;
-        *job = fresh;
-        if (job->builds->len)
-            want_build(pass, job, pass->now_ms);
-    }
-}
-
-static void replan(Pass *pass, Run *run)
-{
-    List *plan = plan_jobs(pass->pool, pass->config, pass->repo, run);
-    GHashTable *unmet = pool_table(pass->pool);
-    LIST_EACH (Job, planned, plan)
-        g_hash_table_insert(unmet, (char *)planned->name, planned);
-
-    LIST_EACH (Job, job, run->jobs) {
-        const Job *planned = g_hash_table_lookup(unmet, job->name);
-        g_hash_table_remove(unmet, job->name);
-        if (planned) {
-            replan_job(pass, job, planned);
-        } else {
-            job->required = false;
-            stop_job(job, JOB_DROPPED);
-        }
-    }
-    LIST_EACH (Job, planned, plan) {
-        if (!g_hash_table_contains(unmet, planned->name))
-            continue;
-        planned->job = (int)run->jobs->len;
-        planned->changed = true;
-        list_add(run->jobs, planned);
-    }
+    job->earlier_builds = (int)job->builds->len;
+    job->state = JOB_WAITING;
+    job->target = run->target;
+    job->carried_from = 0;
+    job->changed = true;
+    run->ended_ms = 0;
+    if (job->required)
+        run->verdict = VERDICT_NONE;
 }
 
 static int count_verdicts(const Job *job, Verdict verdict)
 {
     int count = 0;
     LIST_EACH (const Build, build, job->builds)
-        count += build->verdict == verdict;
+        count += build->attempt > job->earlier_builds && build->verdict == verdict;
     return count;
 }
 
@@ -97,7 +71,11 @@ static void retry_if_due(Pass *pass, Job *job, const Build *last)
 {
     const ServerConfig *server = config_server(pass->config, job->server);
     int errors = count_verdicts(job, VERDICT_ERROR);
-    if (server && last->verdict == VERDICT_ERROR && cause_may_pass(last->cause) && errors > 0 &&
+    if (!server)
+        return;
+    if (last->verdict == VERDICT_FAILED && count_verdicts(job, VERDICT_FAILED) <= job->retries)
+        want_build(pass, job, pass->now_ms);
+    if (last->verdict == VERDICT_ERROR && cause_may_pass(last->cause) && errors > 0 &&
         errors <= (int)G_N_ELEMENTS(retry_after_polls))
         want_build(pass, job, last->ended_ms + retry_after_polls[errors - 1] * server->poll_ms);
 }
@@ -117,69 +95,82 @@ static JobState state_after(const Build *build)
     return build->state == BUILD_WANTED ? JOB_WAITING : JOB_QUEUED;
 }
 
-static void advance_job(Pass *pass, Job *job)
-{
-    if (job_is_settled(job))
-        return;
-    if (!job->builds->len)
-        want_build(pass, job, pass->now_ms);
-    retry_if_due(pass, job, list_last(job->builds));
-    set_state(job, state_after(list_last(job->builds)));
-}
+static void advance_job(Advancing *advancing, Job *job);
 
-/* Passed means that every required job passed. Nothing else is a pass. */
-static Verdict verdict_of(const Run *run)
+/* JOB_PASSED if the job may start, else the state that its needs leave it in. */
+static JobState state_of_needs(Advancing *advancing, Job *job)
 {
-    int required = 0, passed = 0, failed = 0;
-    LIST_EACH (const Job, job, run->jobs) {
-        if (!job->required)
-            continue;
-        if (!job_is_settled(job))
-            return VERDICT_NONE;
-        required++;
-        passed += job->state == JOB_PASSED;
-        failed += job->state == JOB_FAILED;
+    JobState state = JOB_PASSED;
+    LIST_EACH (const char, name, job->needs) {
+        Job *need = g_hash_table_lookup(advancing->jobs, name);
+        advance_job(advancing, need);
+        job->blocked_by_failure |= need->state == JOB_FAILED || need->blocked_by_failure;
+        if (job_is_settled(need) && need->state != JOB_PASSED)
+            state = JOB_BLOCKED;
+        else if (!job_is_settled(need) && state == JOB_PASSED)
+            state = JOB_WAITING;
     }
-    if (failed)
-        return VERDICT_FAILED;
-    return required && passed == required ? VERDICT_PASSED : VERDICT_ERROR;
+    return state;
 }
 
-static bool all_settled(const Run *run)
+static void heed_hold(const Pass *pass, Build *build)
 {
-    LIST_EACH (const Job, job, run->jobs)
-        if (!job_is_settled(job))
-            return false;
-    return true;
+    bool is_held = pass->out->hold != HOLD_NONE && build->state == BUILD_WANTED;
+    Wish wish = is_held ? WISH_HOLD : WISH_GO;
+    build->changed |= build->wish != wish;
+    build->wish = wish;
+}
+
+static void advance_job(Advancing *advancing, Job *job)
+{
+    Pass *pass = advancing->pass;
+    /* A blocked job is worked out anew each time, since what blocks it may be started again. */
+    if (!g_hash_table_add(advancing->advanced, (char *)job->name) ||
+        (job_is_settled(job) && job->state != JOB_BLOCKED))
+        return;
+    if (!job_build(job)) {
+        JobState state = state_of_needs(advancing, job);
+        if (state != JOB_PASSED) {
+            set_state(job, state);
+            return;
+        }
+        want_build(pass, job, pass->now_ms);
+    }
+    retry_if_due(pass, job, job_build(job));
+    heed_hold(pass, job_build(job));
+    set_state(job, state_after(job_build(job)));
 }
 
 void advance_run(Pass *pass)
 {
     Run *run = pass->out->run;
-    replan(pass, run);
+    Advancing advancing = { pass, pool_table(pass->pool), pool_table(pass->pool) };
     LIST_EACH (Job, job, run->jobs)
-        advance_job(pass, job);
+        g_hash_table_insert(advancing.jobs, (char *)job->name, job);
+    LIST_EACH (Job, job, run->jobs)
+        advance_job(&advancing, job);
+}
 
-    Verdict verdict = verdict_of(run);
-    pass->verdict_is_new = verdict != VERDICT_NONE && verdict != run->verdict;
-    run->verdict = verdict;
-    run->ended_ms = all_settled(run) ? run->ended_ms ?: pass->now_ms : 0;
+void advance_cancel(Pass *pass, Run *run)
+{
+    LIST_EACH (Job, job, run->jobs) {
+        const Build *last = job_build(job);
+        if (!job_is_settled(job))
+            advance_stop_job(job, last && last->verdict ? state_after(last) : JOB_CANCELLED);
+    }
+    if (run->verdict == VERDICT_NONE)
+        run->verdict = VERDICT_CANCELLED;
+    run->ended_ms = run->ended_ms ?: pass->now_ms;
 }
 
 void advance_end_run(Pass *pass, Ending ending)
 {
     Run *run = pass->out->run;
+    pass->pull->retest = REASON_NEW_HEAD;
     if (!run)
         return;
-    LIST_EACH (Job, job, run->jobs) {
-        const Build *last = list_last(job->builds);
-        if (!job_is_settled(job))
-            stop_job(job, last && last->verdict ? state_after(last) : JOB_CANCELLED);
-    }
-    if (run->verdict == VERDICT_NONE)
-        run->verdict = VERDICT_CANCELLED;
+    advance_cancel(pass, run);
     run->ending = ending;
-    run->ended_ms = run->ended_ms ?: pass->now_ms;
     pass->out->ended = run;
     pass->out->run = NULL;
     pass->pull->run = 0;

@@ -6,6 +6,9 @@ enum {
     FETCH_FAILURES_BEFORE_TELLING = 3
 };
 
+/* How long a verdict's comment waits for test reports and logs. Its status does not wait. */
+#define EXPLANATION_WAIT_MS MINUTE_MS
+
 static void say(Pass *pass, int comment, unsigned parts, const Run *run)
 {
     Message message = { comment, parts, run };
@@ -36,30 +39,79 @@ static bool take_untold_inspection(Pull *pull)
 
 static bool run_is_about_to_start(const Decision *out)
 {
-    return out->stage == STAGE_FETCHING ||
+    return out->stage == STAGE_FETCHING || (out->stage == STAGE_HELD && out->hold == HOLD_DELAY) ||
            (out->stage == STAGE_FETCH_FAILED && out->git->failures < FETCH_FAILURES_BEFORE_TELLING);
+}
+
+static bool has_notice(const Pass *pass)
+{
+    const Decision *out = pass->out;
+
+    if (out->stage == STAGE_GATED) /* Whoever sets a hold does not want mail. */
+        return !gate_is_undecided(pass) && out->hold == HOLD_NONE;
+    return out->stage == STAGE_CONFLICT || out->stage == STAGE_UNRELATED ||
+           out->merging == MERGING_REFUSED;
 }
 
 static bool take_new_notice(Pass *pass)
 {
     const Decision *out = pass->out;
     Pull *pull = pass->pull;
-    bool awaits_label = pass->pull->label_seen_ms + SECOND_MS > pass->now_ms;
-    bool has_notice = out->stage == STAGE_CONFLICT || out->stage == STAGE_UNRELATED ||
-                      (out->stage == STAGE_GATED && out->gate == GATE_SHUT && !awaits_label);
     const char *notice =
-        pool_printf(pass->pool, "%d %s %s", out->stage, pull->head.hex, pull->base);
-    if (!has_notice || text_equal(notice, pull->notice))
+        pool_printf(pass->pool, "%d %s %s %s", out->stage, pull->head.hex, pull->base,
+                    out->merging == MERGING_REFUSED ? pull->merge_refusal : "");
+    if (!has_notice(pass) || text_equal(notice, pull->notice))
         return false;
     pull->notice = notice;
     return true;
 }
 
-static bool take_new_approval(Pass *pass)
+/* Also finds out who else is failing. */
+static bool failures_are_explained(Pass *pass, const Run *run, int64_t since_ms)
 {
-    const Run *run = pass->out->run;
-    if (!run || run->verdict != VERDICT_PASSED || !pass->out->approval.granted ||
-        pass->pull->approval_told == run->run)
+    bool all_explained = true;
+    LIST_EACH (const Job, job, run->jobs)
+        all_explained &= job->state != JOB_FAILED || job_build(job)->explained;
+    if (!all_explained && !pass_has_waited(pass, since_ms + EXPLANATION_WAIT_MS))
+        return false;
+    const Fact *others =
+        run_count(run, JOB_FAILED) ? pass_ask(pass, (Question){ ASK_OTHER_FAILURES }) : NULL;
+    pass->out->other_failures = others ? others->list : NULL;
+    return true;
+}
+
+static bool has_optional_news(const Pass *pass, const Run *run)
+{
+    LIST_EACH (const Job, job, run->jobs)
+        if (!job->required &&
+            (job->state == JOB_FAILED || job->state == JOB_ERROR ||
+             (job->state == JOB_PASSED && list_has(pass->pull->requested, job->name))))
+            return true;
+    return false;
+}
+
+static unsigned take_results(Pass *pass, Run *run)
+{
+    if (run->verdict == VERDICT_NONE ||
+        (run->verdict == VERDICT_CANCELLED && !run->optional_untold))
+        return 0;
+    if (!run->verdict_told && run->verdict != VERDICT_CANCELLED) {
+        run->verdict_told = failures_are_explained(pass, run, run->verdict_ms);
+        run->optional_untold = !run->ended_ms;
+        return run->verdict_told ? PART_VERDICT : 0;
+    }
+    run->optional_untold |= !run->ended_ms;
+    if (!run->optional_untold || !run->ended_ms ||
+        !failures_are_explained(pass, run, run->ended_ms))
+        return 0;
+    run->optional_untold = false;
+    return has_optional_news(pass, run) ? PART_OPTIONAL : 0;
+}
+
+static bool take_new_approval(Pass *pass, const Run *run)
+{
+    if (run->verdict != VERDICT_PASSED || !run->verdict_told || pass->out->is_stale ||
+        !pass->out->approval.granted || pass->pull->approval_told == run->run)
         return false;
     pass->pull->approval_told = run->run;
     return true;
@@ -76,9 +128,9 @@ static void tell_news(Pass *pass)
         parts |= PART_INSPECTED;
     if (take_new_notice(pass))
         parts |= PART_NOTICE;
-    if (pass->verdict_is_new)
-        parts |= PART_VERDICT;
-    if (take_new_approval(pass))
+    if (out->stage == STAGE_RUN)
+        parts |= take_results(pass, out->run);
+    if (out->stage == STAGE_RUN && take_new_approval(pass, out->run))
         parts |= PART_APPROVED;
 
     if (parts == PART_NOTICE) {
@@ -86,7 +138,7 @@ static void tell_news(Pass *pass)
         pull->notice_comment = comment;
         say(pass, comment, parts, NULL);
     } else if (parts) {
-        say(pass, new_comment(pull), parts, out->run);
+        say(pass, new_comment(pull), parts, out->stage == STAGE_RUN ? out->run : NULL);
     }
 }
 
@@ -103,9 +155,7 @@ void announce(Pass *pass)
         run->comment = new_comment(pass->pull);
         run->tells_inspection = take_untold_inspection(pass->pull);
     }
-    if (run) {
-        pass->pull->notice = NULL;
+    if (run)
         tell_progress(pass, run);
-    }
     tell_news(pass);
 }

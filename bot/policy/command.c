@@ -12,7 +12,8 @@ static const struct {
     const char *word;
     OrderKind kind;
 } words[] = {
-    { "/ok-to-test", ORDER_OK_TO_TEST },
+    { "/ok-to-test", ORDER_OK_TO_TEST }, { "/retest", ORDER_RETEST }, { "/test", ORDER_TEST },
+    { "/cancel", ORDER_CANCEL },         { "/help", ORDER_HELP },
 };
 
 static void parse_line(Pool *pool, GString *text, List *commands)

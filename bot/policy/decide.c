@@ -7,10 +7,7 @@ enum {
 
 static bool is_our_label(const Pass *pass, const char *label)
 {
-    for (int i = 0; i < LABEL_COUNT; i++)
-        if (g_ascii_strcasecmp(label, pass->repo->labels[i]) == 0)
-            return true;
-    return g_ascii_strncasecmp(label, "AT:", 3) == 0;
+    return pass_is_own_label(pass, label) || g_ascii_strncasecmp(label, "AT:", 3) == 0;
 }
 
 /* Whether anyone has touched, in a way that concerns us, a pull request from before our time. */
@@ -38,19 +35,49 @@ static bool read_thread(Pass *pass)
     return events && comments;
 }
 
+static Hold hold_of(Pass *pass)
+{
+    if (pass_has_label(pass, LABEL_WIP))
+        return HOLD_WIP;
+    if (pass->seen->draft && !pass->repo->drafts)
+        return HOLD_DRAFT;
+    bool may_start = pass->out->run ||
+                     pass_has_waited(pass, pass->pull->head_seen_ms + pass->repo->start_delay_ms);
+    return may_start ? HOLD_NONE : HOLD_DELAY;
+}
+
+static void start_if_wanted(Pass *pass)
+{
+    Decision *out = pass->out;
+    gate_assess(pass); /* Again, since a retest is a new run. */
+    if (!gate_is_open(pass))
+        out->stage = STAGE_GATED;
+    else if (out->run && pass->pull->retest == REASON_NEW_HEAD)
+        out->stage = STAGE_RUN;
+    else if (out->hold != HOLD_NONE)
+        out->stage = STAGE_HELD;
+    else
+        start_run(pass);
+}
+
 static void work(Pass *pass)
 {
     Decision *out = pass->out;
+    out->hold = hold_of(pass);
     gate_assess(pass);
-    orders_follow(pass);
     inspection_label_judge(pass);
-
-    out->stage = out->run ? STAGE_RUN : STAGE_GATED;
-    if (!out->run && gate_is_open(pass))
-        start_run(pass);
-    if (out->run)
+    orders_follow(pass);
+    start_if_wanted(pass);
+    if (out->stage == STAGE_RUN) {
+        replan_run(pass, out->run);
         advance_run(pass);
+        verdict_reach(pass);
+    }
+    labelling_show_staleness(pass);
     approval_assess(pass);
+    out->merging = merge_consider(pass);
+    if (out->stage == STAGE_RUN && pass->pull->retest != REASON_NEW_HEAD)
+        pass_wake_at(pass, pass->now_ms); /* For the retest that its turn calls for. */
 }
 
 /* With nothing new to go by, what is under way stays so. */
@@ -58,6 +85,7 @@ static void stand_still(Pass *pass, Stage stage)
 {
     pass->out->stage = stage;
     pass->pull->watched_target = pass->in->pull->watched_target;
+    pass->pull->in_line = pass->in->pull->in_line;
     if (pass->in->git)
         pass->out->git = POOL_COPY(pass->pool, pass->in->git);
 }
@@ -115,10 +143,14 @@ Decision *pull_decide(Pool *pool, const Snapshot *snapshot, const Config *config
         .run = snapshot->run ? run_copy(pool, snapshot->run) : NULL,
         .judgements = pool_list(pool),
         .replies = pool_list(pool),
+        .reactions = pool_list(pool),
         .messages = pool_list(pool),
         .label_changes = pool_list(pool),
     };
+    /* These last only as long as each pass renews them. */
     out->pull.watched_target = (Sha){ 0 };
+    out->pull.in_line = false;
+    out->pull.ready_ms = 0;
 
     Pass pass = { pool, snapshot, &snapshot->seen, config, repo, now_ms, out, &out->pull };
     look(&pass);

@@ -28,6 +28,7 @@ typedef enum {
     STAGE_UNREADABLE,
     /* It reports these. */
     STAGE_GATED,
+    STAGE_HELD,
     STAGE_FETCHING,
     STAGE_FETCH_FAILED,
     STAGE_LOOKUP_FAILED,
@@ -35,6 +36,24 @@ typedef enum {
     STAGE_UNRELATED, /* No common history with the target. */
     STAGE_RUN,
 } Stage;
+
+/* What keeps builds from starting, and the pull request from being merged. */
+typedef enum {
+    HOLD_NONE,
+    HOLD_WIP,
+    HOLD_DRAFT,
+    HOLD_DELAY,
+} Hold;
+
+typedef enum {
+    MERGING_MANUAL,
+    MERGING_NEEDS_LABEL,
+    MERGING_LATER, /* Once it has passed and is approved. */
+    MERGING_IN_LINE,
+    MERGING_REFUSED,
+    MERGING_SOON,
+    MERGING_NOW, /* The worker makes the call, straight after the commit. */
+} Merging;
 
 typedef struct {
     bool known;
@@ -51,6 +70,7 @@ typedef enum {
     PART_STARTED = 1 << 3,
     PART_VERDICT = 1 << 4,
     PART_APPROVED = 1 << 5,
+    PART_OPTIONAL = 1 << 6, /* Optional jobs that ended after the verdict. */
 } Part;
 
 /* A comment to post or, if its number has been used, to edit. */
@@ -63,6 +83,7 @@ typedef struct {
 typedef struct {
     const char *label;
     const char *event; /* The change is made once for this. */
+    bool on;
 } LabelChange;
 
 typedef struct {
@@ -71,7 +92,7 @@ typedef struct {
 
     /* To store. */
     Pull pull;
-    Run *run;     /* The current run, or NULL. */
+    Run *run;     /* The current run, or NULL. Outside STAGE_RUN, it awaits its retest. */
     Run *ended;   /* The run that has just stopped being current, or NULL. */
     GitTask *git; /* NULL: none is wanted. */
     bool git_is_new;
@@ -82,10 +103,14 @@ typedef struct {
     Stage stage;
     Gate gate;
     Distrust distrust;
+    Hold hold;
+    bool is_stale;
     Approval approval;
+    Merging merging;
     const char *trouble;  /* The first lookup that failed. */
     List *other_failures; /* OtherFailure, for a comment that explains failures. */
     List *replies;        /* The judgements that need an answer. */
+    List *reactions;      /* Comment: those whose commands were accepted. */
     List *messages;
     List *label_changes;
 } Decision;
@@ -93,3 +118,6 @@ typedef struct {
 /* `now_ms` is from before the snapshot was read. The decision borrows from the snapshot. */
 Decision *pull_decide(Pool *pool, const Snapshot *snapshot, const Config *config,
                       const RepoConfig *repo, int64_t now_ms);
+
+/* The label by which an order is given, or LABEL_COUNT for a command. */
+Label order_label(OrderKind kind);

@@ -13,7 +13,7 @@ static Answer is_in_any(Pass *pass, Person person, const List *groups, Answer so
     return so_far;
 }
 
-static Answer is_trusted(Pass *pass, Person person)
+Answer gate_trusts(Pass *pass, Person person)
 {
     const RepoConfig *repo = pass->repo;
     if (!person.id)
@@ -33,7 +33,7 @@ static Answer is_trusted(Pass *pass, Person person)
 static Gate gate_for_author(Pass *pass)
 {
     const Sighting *seen = pass->seen;
-    Answer trusted = is_trusted(pass, seen->author);
+    Answer trusted = gate_trusts(pass, seen->author);
     if (trusted != ANSWER_YES)
         return trusted == ANSWER_NO ? GATE_SHUT : GATE_UNKNOWN;
 
@@ -51,7 +51,9 @@ void gate_assess(Pass *pass)
     out->distrust = pass->seen->head_repo_id ? DISTRUST_AUTHOR : DISTRUST_DELETED_FORK;
     if (text_is_set(pass->pull->inspector))
         out->gate = GATE_INSPECTED;
-    else if (out->run) /* Trust is checked before each run, not during one. */
+    else if (out->run &&
+             pass->pull->retest ==
+                 REASON_NEW_HEAD) /* Trust is checked before each run, not during one. */
         out->gate = GATE_TRUSTED;
     else
         out->gate = gate_for_author(pass);
@@ -60,6 +62,12 @@ void gate_assess(Pass *pass)
 bool gate_is_open(const Pass *pass)
 {
     return pass->out->gate == GATE_TRUSTED || pass->out->gate == GATE_INSPECTED;
+}
+
+bool gate_is_undecided(const Pass *pass)
+{
+    bool awaits_label = pass->pull->label_seen_ms + SECOND_LOOK_MS > pass->now_ms;
+    return pass->out->gate == GATE_UNKNOWN || (pass->out->gate == GATE_SHUT && awaits_label);
 }
 
 void gate_inspect(Pass *pass, Person inspector, int64_t at_s)

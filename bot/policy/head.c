@@ -42,6 +42,7 @@ void head_observe(Pass *pass)
         end_inspection(pass);
         advance_end_run(pass, ending);
         pull->dormant = false;
+        pull->requested = NULL;
     }
     /* Until an event says when, these happened no later than now. */
     if (sha_is_set(&pull->head) && !text_equal(pull->base, seen->base))
@@ -52,6 +53,7 @@ void head_observe(Pass *pass)
         pull->previous_head = pull->head;
         pull->previous_head_s = pull->read_at_s;
         pull->head_seen_s = seen->read_at_s;
+        pull->head_seen_ms = pass->now_ms;
     }
     pull->title = pool_take(pass->pool, text_line(seen->title, LONGEST_TITLE));
     pull->author = seen->author.login;

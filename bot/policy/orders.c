@@ -1,4 +1,4 @@
-/* Acts on the commands in new comments, each once. */
+/* Acts on the commands in new comments and on the retest label, each once. */
 #include <inttypes.h>
 
 #include "bot/policy/pass.h"
@@ -34,15 +34,63 @@ static bool head_may_lag(const Sighting *seen, const Comment *comment)
     return seen->read_at_s < comment->at_s + (is_stale ? STALE_HEAD_LAG_S : HEAD_LAG_S);
 }
 
+static int count_retests(const Pass *pass, const List *judgements, Person asker)
+{
+    int count = 0;
+    LIST_EACH (const Judgement, judgement, judgements)
+        count += (judgement->kind == ORDER_RETEST || judgement->kind == ORDER_LABEL_RETEST) &&
+                 judgement->ruling == RULING_ACCEPTED && judgement->actor_id == asker.id &&
+                 sha_equal(&judgement->head, &pass->pull->head);
+    return count;
+}
+
+/* Sets `ruling` to RULING_ACCEPTED if this person may give the command. False if that is unknown.
+ */
+static bool check_right(Pass *pass, Person asker, const Command *command, Ruling *ruling)
+{
+    bool is_author = asker.id && asker.id == pass->seen->author.id;
+    Answer may = command->kind == ORDER_HELP ? ANSWER_YES : pass_is_writer(pass, asker);
+    if (may == ANSWER_NO && is_author && command->kind != ORDER_OK_TO_TEST)
+        may = gate_trusts(pass, asker);
+    *ruling = may == ANSWER_YES ? RULING_ACCEPTED : RULING_NOT_A_WRITER;
+
+    if (may == ANSWER_NO && is_author && command->kind == ORDER_RETEST && !*command->argument) {
+        int used = count_retests(pass, pass->in->judgements, asker) +
+                   count_retests(pass, pass->out->judgements, asker);
+        if (gate_is_open(pass))
+            *ruling = used < RETESTS_FOR_AN_AUTHOR ? RULING_ACCEPTED : RULING_NO_RETESTS_LEFT;
+        else
+            *ruling = RULING_AUTHOR_MUST_WAIT;
+    }
+    return may != ANSWER_UNKNOWN;
+}
+
+static Ruling carry_out(Pass *pass, const Comment *comment, const Command *command)
+{
+    switch (command->kind) {
+    case ORDER_OK_TO_TEST:
+        return gate_ok_to_test(pass, comment, command->argument);
+    case ORDER_RETEST:
+        return retest_ask(pass, comment->author, command->argument);
+    case ORDER_TEST:
+        return retest_job(pass, command->argument);
+    case ORDER_CANCEL:
+        return *command->argument ? RULING_BAD_ARGUMENT : retest_cancel(pass, comment->author);
+    default:
+        return RULING_ACCEPTED;
+    }
+}
+
 /* False if it cannot be judged yet. */
 static bool follow(Pass *pass, const Comment *comment, const Command *command, const char *key)
 {
-    Answer is_writer = pass_is_writer(pass, comment->author);
-    if (is_writer == ANSWER_UNKNOWN)
+    Ruling ruling;
+    bool rests_on_gate = command->kind == ORDER_RETEST || command->kind == ORDER_TEST;
+    if ((rests_on_gate && gate_is_undecided(pass)) ||
+        !check_right(pass, comment->author, command, &ruling))
         return false;
-
-    Ruling ruling = is_writer == ANSWER_YES ? gate_ok_to_test(pass, comment, command->argument)
-                                            : RULING_NOT_A_WRITER;
+    if (ruling == RULING_ACCEPTED)
+        ruling = carry_out(pass, comment, command);
     if (ruling == RULING_NOT_THE_HEAD && head_may_lag(pass->seen, comment)) {
         pass_wake_at(pass, pass->now_ms + SECOND_MS);
         return false;
@@ -51,7 +99,21 @@ static bool follow(Pass *pass, const Comment *comment, const Command *command, c
         .event = key, .kind = command->kind, .argument = command->argument, .ruling = ruling
     };
     pass_judge(pass, judgement, comment->author);
+    if (ruling == RULING_ACCEPTED && command->kind != ORDER_HELP)
+        list_add(pass->out->reactions, comment);
     return true;
+}
+
+static void follow_retest_label(Pass *pass)
+{
+    const Event *event = labelling_unjudged(pass, ORDER_LABEL_RETEST);
+    Ruling ruling;
+    if (!event || gate_is_undecided(pass) ||
+        !check_right(pass, event->actor, &(Command){ ORDER_RETEST, "" }, &ruling))
+        return;
+    if (ruling == RULING_ACCEPTED)
+        ruling = retest_ask(pass, event->actor, "");
+    labelling_conclude(pass, ORDER_LABEL_RETEST, event, ruling);
 }
 
 void orders_follow(Pass *pass)
@@ -66,4 +128,5 @@ void orders_follow(Pass *pass)
         }
     }
     pass->pull->commands_from_s = MAX(pass->pull->commands_from_s, done_until_s);
+    follow_retest_label(pass);
 }

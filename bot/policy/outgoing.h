@@ -12,9 +12,10 @@ typedef enum {
 } StatusState;
 
 typedef enum {
-    CLAIM_STANDING, /* The pull request's present word. */
-    CLAIM_FALLBACK, /* The same, unless it has said something on this head and context before. */
-    CLAIM_PARTING,  /* Its last word on a head that it has left; any standing one overrides it. */
+    CLAIM_STANDING,  /* The pull request's present word. */
+    CLAIM_FALLBACK,  /* The same, unless it has said something on this head and context before. */
+    CLAIM_AMENDMENT, /* The same, but only if it has. */
+    CLAIM_PARTING,   /* Its last word on a head that it has left; any standing one overrides it. */
 } Claim;
 
 typedef struct {
@@ -36,6 +37,8 @@ typedef enum {
     WRITE_STATUS,
     WRITE_COMMENT,
     WRITE_LABEL_OFF,
+    WRITE_LABEL_ON,
+    WRITE_REACTION, /* To the comment `remote_id`. */
 } WriteKind;
 
 typedef enum {

@@ -2,7 +2,7 @@
 
 /* Anyone can comment, so answers to strangers must not be able to use up the write budget. */
 enum {
-    MOST_REPLIES_TO_STRANGERS = 10
+    DAILY_REPLIES_TO_ANYONE = 10
 };
 
 static bool question_equal(const Question *a, const Question *b)
@@ -46,6 +46,21 @@ void pass_wake_at(Pass *pass, int64_t at_ms)
         pass->out->due_at_ms = at_ms;
 }
 
+bool pass_has_waited(Pass *pass, int64_t until_ms)
+{
+    if (pass->now_ms < until_ms)
+        pass_wake_at(pass, until_ms);
+    return pass->now_ms >= until_ms;
+}
+
+bool pass_is_own_label(const Pass *pass, const char *name)
+{
+    for (int i = 0; i < LABEL_COUNT; i++)
+        if (g_ascii_strcasecmp(name, pass->repo->labels[i]) == 0)
+            return true;
+    return false;
+}
+
 bool pass_has_label(const Pass *pass, Label label)
 {
     return list_has_name(pass->seen->labels, pass->repo->labels[label]);
@@ -59,20 +74,29 @@ bool pass_is_judged(const Pass *pass, const char *event)
     return false;
 }
 
-static int count_strangers(const List *judgements)
+static bool is_open_to_anyone(const Judgement *judgement)
+{
+    return order_label(judgement->kind) == LABEL_COUNT &&
+           (judgement->ruling == RULING_NOT_A_WRITER ||
+            judgement->ruling == RULING_NO_RETESTS_LEFT ||
+            judgement->ruling == RULING_AUTHOR_MUST_WAIT || judgement->kind == ORDER_HELP);
+}
+
+static int count_open_to_anyone(const List *judgements, int64_t since_ms)
 {
     int count = 0;
     LIST_EACH (const Judgement, judgement, judgements)
-        count += judgement->ruling == RULING_NOT_A_WRITER;
+        count += is_open_to_anyone(judgement) && judgement->judged_ms >= since_ms;
     return count;
 }
 
 static bool deserves_reply(const Pass *pass, const Judgement *judgement)
 {
-    if (judgement->ruling != RULING_NOT_A_WRITER || judgement->kind == ORDER_LABEL_INSPECTED)
+    if (!is_open_to_anyone(judgement))
         return judgement->ruling != RULING_ACCEPTED;
-    return count_strangers(pass->in->judgements) + count_strangers(pass->out->judgements) <
-           MOST_REPLIES_TO_STRANGERS;
+    return count_open_to_anyone(pass->in->judgements, pass->now_ms - DAY_MS) +
+               count_open_to_anyone(pass->out->judgements, 0) <
+           DAILY_REPLIES_TO_ANYONE;
 }
 
 void pass_judge(Pass *pass, Judgement judgement, Person actor)

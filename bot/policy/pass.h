@@ -6,6 +6,10 @@
 #include "bot/policy/command.h"
 #include "bot/policy/decide.h"
 
+enum {
+    SECOND_LOOK_MS = 1000
+};
+
 typedef struct {
     Pool *pool;
     const Snapshot *in;
@@ -17,7 +21,7 @@ typedef struct {
     Pull *pull; /* &out->pull */
     const List *events;
     const List *comments;
-    bool verdict_is_new;
+
 } Pass;
 
 typedef enum {
@@ -33,6 +37,9 @@ const Fact *pass_ask(Pass *pass, Question question);
 Answer pass_ask_whether(Pass *pass, Question question);
 Answer pass_is_writer(Pass *pass, Person person);
 void pass_wake_at(Pass *pass, int64_t at_ms);
+/* Whether that time has come. If not, asks for a look then. */
+bool pass_has_waited(Pass *pass, int64_t until_ms);
+bool pass_is_own_label(const Pass *pass, const char *name);
 bool pass_has_label(const Pass *pass, Label label);
 bool pass_is_judged(const Pass *pass, const char *event);
 /* Spends the event, and answers a refusal. */
@@ -57,26 +64,60 @@ bool head_consult_push_log(Pass *pass);
 
 /* Sets `gate` and `distrust` from the inspection on record and from who the author is. */
 void gate_assess(Pass *pass);
+Answer gate_trusts(Pass *pass, Person person);
 bool gate_is_open(const Pass *pass);
+/* A lookup has failed, or a label awaits its second look. */
+bool gate_is_undecided(const Pass *pass);
 void gate_inspect(Pass *pass, Person inspector, int64_t at_s);
 Ruling gate_ok_to_test(Pass *pass, const Comment *comment, const char *argument);
+
+/* labelling.c */
+
+/* The event behind this order's label, if that stands and has not been judged. */
+const Event *labelling_unjudged(Pass *pass, OrderKind kind);
+/* Spends the event, and takes the label off. */
+void labelling_conclude(Pass *pass, OrderKind kind, const Event *event, Ruling ruling);
+void labelling_show_staleness(Pass *pass);
 
 /* inspection_label.c */
 void inspection_label_judge(Pass *pass);
 
-/* orders.c: commands in comments. */
+/* orders.c: commands in comments, and the retest label. */
 bool orders_were_given(Pass *pass);
 void orders_follow(Pass *pass);
 
 /* start.c: from an open gate to a run. */
 void start_run(Pass *pass);
 
+/* retest.c */
+Ruling retest_ask(Pass *pass, Person asker, const char *argument);
+Ruling retest_job(Pass *pass, const char *argument);
+Ruling retest_cancel(Pass *pass, Person asker);
+/* Stops the current run, and has another follow it. */
+void retest_want(Pass *pass, Reason reason, const char *asked_by);
+
+/* replan.c */
+void replan_run(Pass *pass, Run *run);
+void replan_carry_over(Pass *pass, const Run *old, Run *run);
+
 /* advance.c */
 
-/* Brings the current run up to date with the configuration and with its builds. */
 void advance_run(Pass *pass);
-/* Cancels what is left of the current run, if any, and lets go of it. */
+/* Starts a settled job afresh, in the same run. */
+void advance_restart(Run *run, Job *job);
+void advance_stop_job(Job *job, JobState state);
+/* Stops what is left of a run. */
+void advance_cancel(Pass *pass, Run *run);
+/* The same for the current run, if any, and lets go of it. */
 void advance_end_run(Pass *pass, Ending ending);
+
+/* verdict.c */
+void verdict_reach(Pass *pass);
+/* When the job's pass turns stale; 0 for never. */
+int64_t verdict_job_stale_ms(const Pass *pass, const Job *job);
+
+/* merge.c */
+Merging merge_consider(Pass *pass);
 
 /* approval.c */
 void approval_assess(Pass *pass);

@@ -1,6 +1,7 @@
 #include "bot/policy/plan.h"
 
 #include "bot/policy/parameters.h"
+#include "bot/policy/select.h"
 
 List *plan_labels(Pool *pool, const RepoConfig *repo, const List *labels)
 {
@@ -36,14 +37,19 @@ static const char *definition_of(Pool *pool, const RepoConfig *repo, const JobCo
     return pool_take(pool, g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1));
 }
 
-List *plan_jobs(Pool *pool, const Config *config, const RepoConfig *repo, const Run *run)
+Plan plan_jobs(Pool *pool, const Config *config, const RepoConfig *repo, const Run *run,
+               const List *requested)
 {
+    Selection selection = select_jobs(pool, repo, run, requested);
     Offer offer = parameters_offered(pool, config, repo, run);
     GHashTable *requests = pool_table(pool);
-    List *jobs = pool_list(pool);
+    Plan plan = { pool_list(pool), selection.needs_no_jobs };
 
     LIST_EACH (const JobConfig, configured, repo->jobs) {
-        const char *key = request_key(pool, configured, configured->parameters);
+        if (!g_hash_table_contains(selection.selected, configured->name))
+            continue;
+        Offer own = parameters_of_job(&offer, config, configured, run);
+        const char *key = request_key(pool, configured, own.pairs);
         Job job = {
             .repo = run->repo,
             .number = run->number,
@@ -52,18 +58,32 @@ List *plan_jobs(Pool *pool, const Config *config, const RepoConfig *repo, const 
             .definition = definition_of(pool, repo, configured),
             .server = configured->server,
             .path = configured->job,
-            .parameters = configured->parameters,
+            .parameters = own.pairs,
             .offered = offer.pairs,
-            .unsafe = offer.unsafe,
-            .carriers = offer.carriers,
+            .unsafe = own.unsafe,
+            .carriers = own.carriers,
             .same_as = g_hash_table_lookup(requests, key),
             .queue_timeout_ms = configured->queue_timeout_ms,
             .timeout_ms = configured->timeout_ms,
-            .required = true,
+            .needs = configured->needs,
+            .retries = configured->retries,
+            .context = configured->context,
+            .required = g_hash_table_contains(selection.required, configured->name),
+            .target = run->target,
             .builds = pool_list(pool),
         };
         g_hash_table_insert(requests, (char *)key, (char *)job.name);
-        list_add(jobs, POOL_COPY(pool, &job));
+        list_add(plan.jobs, POOL_COPY(pool, &job));
     }
-    return jobs;
+    return plan;
+}
+
+List *plan_names_for(Pool *pool, const RepoConfig *repo, const char *branch, const char *typed)
+{
+    List *names = pool_list(pool);
+    LIST_EACH (const JobConfig, job, repo->jobs)
+        if (g_ascii_strcasecmp(job->name, typed) == 0 &&
+            config_covers_branch(job->branches, branch))
+            list_add(names, job->name);
+    return names;
 }

@@ -7,5 +7,15 @@
 /* The labels that job scripts get to see. */
 List *plan_labels(Pool *pool, const RepoConfig *repo, const List *labels);
 
-/* Job, with no builds, as the configuration would have them for `run`. Ignores `run->jobs`. */
-List *plan_jobs(Pool *pool, const Config *config, const RepoConfig *repo, const Run *run);
+typedef struct {
+    List *jobs; /* Job, with no builds. */
+    bool needs_no_jobs;
+} Plan;
+
+/* The jobs that the configuration gives `run`, and those named in `requested`. Ignores `run->jobs`.
+ */
+Plan plan_jobs(Pool *pool, const Config *config, const RepoConfig *repo, const Run *run,
+               const List *requested);
+
+/* The names of the jobs for `branch` that `/test TYPED` means. */
+List *plan_names_for(Pool *pool, const RepoConfig *repo, const char *branch, const char *typed);

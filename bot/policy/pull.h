@@ -9,7 +9,9 @@
 #include "bot/policy/run.h"
 
 enum {
-    LONGEST_TITLE = 256
+    LONGEST_TITLE = 256,
+    MERGE_LAG_MS = 60000,      /* How long GitHub's reads may take to show a merge. */
+    RETESTS_FOR_AN_AUTHOR = 3, /* Of each inspected head. */
 };
 
 typedef struct {
@@ -123,12 +125,13 @@ typedef enum {
     RULING_OVERTAKEN, /* The command came before a force push, retarget or reopening. */
     RULING_UNDATED,   /* The label is on, but no event since the takeover put it there. */
     RULING_NOT_INSPECTED,
+    RULING_AUTHOR_MUST_WAIT, /* The same, for an author who has no other right to ask. */
     RULING_NO_RETESTS_LEFT,
     RULING_UNDER_WAY,
     RULING_NOTHING_RUNNING,
     RULING_NO_SUCH_JOB,
     RULING_BAD_ARGUMENT,
-    RULING_MERGING_IS_MANUAL,
+
 } Ruling;
 
 /* A label event or a command, judged once. These rows are also the pull request's history. */

@@ -149,8 +149,9 @@ typedef struct {
     int carried_from;   /* The run that earned its pass, if that is an earlier one. */
     bool failed_before; /* In an earlier run of this head. */
 
-    List *builds; /* Build, oldest first. */
-    bool changed; /* Not stored: it needs storing. */
+    List *builds;            /* Build, oldest first. */
+    bool changed;            /* Not stored: it needs storing. */
+    bool blocked_by_failure; /* Not stored: by a failure, and not merely by an error. */
 } Job;
 
 /* Why a run stopped being its pull request's current one. */
@@ -195,7 +196,8 @@ typedef struct {
     Verdict verdict;
     int64_t verdict_ms;
     bool verdict_told;
-    bool needs_no_jobs; /* Path rules have deselected every one. */
+    bool optional_untold; /* Optional jobs were still going when it was. */
+    bool needs_no_jobs;   /* Path rules have deselected every one. */
     const char *cancelled_by;
     Ending ending;
     int comment; /* The STARTED comment. */
@@ -207,6 +209,12 @@ typedef struct {
 static inline bool job_is_settled(const Job *job)
 {
     return job->state >= JOB_PASSED;
+}
+
+/* Its newest build since it was last started afresh, or NULL. */
+static inline Build *job_build(const Job *job)
+{
+    return (int)list_size(job->builds) > job->earlier_builds ? list_last(job->builds) : NULL;
 }
 
 static inline bool build_is_settled(const Build *build)

@@ -44,7 +44,7 @@ static List *support_tips(Pass *pass)
     return list_size(tips) == list_size(pass->repo->support_repos) ? tips : NULL;
 }
 
-static Run *new_run(Pass *pass, const GitTask *task, List *support)
+static Run *new_run(Pass *pass, const GitTask *task, List *support, Reason reason)
 {
     const Sighting *seen = pass->seen;
     Pull *pull = pass->pull;
@@ -59,6 +59,8 @@ static Run *new_run(Pass *pass, const GitTask *task, List *support)
         .merged = task->merged,
         .author = seen->author.login,
         .inspector = pull->inspector,
+        .reason = reason,
+        .asked_by = reason == REASON_NEW_HEAD ? NULL : pull->retest_by,
         /* The base repository keeps the commit when the fork is gone. */
         .source_repo = seen->head_repo_id ? seen->head_repo : seen->base_repo,
         .source_branch = seen->head_branch,
@@ -93,8 +95,15 @@ static Stage use_fetch(Pass *pass)
         fetch_again(pass);
         return STAGE_FETCHING;
     }
-    out->run = new_run(pass, task, support);
+    const Run *old = out->run;
+    Reason reason = pass->pull->retest;
+    advance_end_run(pass, ENDING_RETESTED);
+    out->run = new_run(pass, task, support, reason);
     out->git = NULL;
+    pass->pull->notice = NULL;
+    replan_run(pass, out->run);
+    if (old)
+        replan_carry_over(pass, old, out->run);
     return STAGE_RUN;
 }
 

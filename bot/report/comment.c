@@ -14,6 +14,10 @@ static const char *headline(const Report *report, const Message *message)
         return run_comment_headline(report, message->run, message->parts & PART_VERDICT);
     if (message->parts & PART_APPROVED)
         return "✅ Passed and approved";
+    if (message->parts & PART_OPTIONAL)
+        return "Optional jobs have finished";
+    if (message->parts & PART_NOTICE && decision->merging == MERGING_REFUSED)
+        return "⚠️ GitHub refused the merge";
     if (message->parts & PART_NOTICE)
         return decision->stage == STAGE_GATED ? "🔒 Waiting for a maintainer to inspect this"
                                               : "❌ Cannot be merged, so nothing was built";
@@ -45,20 +49,14 @@ static void add_conflict(const Report *report, GString *comment)
                            branch);
 }
 
-static void add_approval(const Report *report, GString *comment)
+static void add_notice(const Report *report, GString *comment)
 {
-    Pool *pool = report->pool;
-    List *logins = pool_list(pool);
-    LIST_EACH (const char, login, report->decision->approval.approvers)
-        list_add(logins, md_login(pool, login));
-    comment_flag(report, comment, CONTEXT_PRE_MERGE,
-                 logins->len
-                     ? pool_printf(pool,
-                                   "SUCCESS: this commit was INSPECTED AND APPROVED by [ %s ].",
-                                   list_join(pool, logins, " "))
-                     : "SUCCESS: no approval is needed here.");
-    comment_flag(report, comment, CONTEXT_TEST,
-                 "This pull request is ready, and MUST BE MERGED MANUALLY.");
+    if (report->decision->stage == STAGE_GATED)
+        gate_comment_request(report, comment);
+    else if (report->decision->merging == MERGING_REFUSED)
+        merge_comment_refused(report, comment);
+    else
+        add_conflict(report, comment);
 }
 
 const char *comment_render(const Report *report, const Message *message)
@@ -71,17 +69,18 @@ const char *comment_render(const Report *report, const Message *message)
     if (title)
         g_string_append_printf(comment, "### %s\n\n", title);
     if (parts & PART_REPLIES)
-        gate_comment_replies(report, comment);
+        replies_add(report, comment);
     if (parts & PART_INSPECTED)
         gate_comment_accepted(report, comment, message->run);
     if (parts & PART_NOTICE)
-        (report->decision->stage == STAGE_GATED ? gate_comment_request : add_conflict)(report,
-                                                                                       comment);
+        add_notice(report, comment);
     if (shows_run)
         run_comment_flag(report, comment, message->run, parts & PART_VERDICT);
     if (parts & PART_APPROVED)
-        add_approval(report, comment);
+        merge_comment_approved(report, comment);
     if (shows_run)
         run_comment_body(report, comment, message->run, parts & PART_VERDICT);
+    if (parts & PART_OPTIONAL)
+        run_comment_optional(report, comment, message->run);
     return pool_strdup(report->pool, g_strchomp(comment->str));
 }

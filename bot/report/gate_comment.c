@@ -1,39 +1,9 @@
-/* What the bot says about inspection, and its answers to labels and commands. */
+/* What the bot says about inspection. */
 #include <inttypes.h>
 
 #include "bot/report/internal.h"
 
-static const char *const order_names[] = {
-    [ORDER_LABEL_INSPECTED] = "the inspection label",
-    [ORDER_OK_TO_TEST] = "/ok-to-test",
-};
-
-static const char *const ruling_reasons[] = {
-    [RULING_ACCEPTED] = "accepted",
-    [RULING_NOT_A_WRITER] = "that takes write access to this repository",
-    [RULING_NEEDLESS] = "this commit may be tested already",
-    [RULING_TOO_SOON] = "it came so soon after the last push, retarget or reopening that it may "
-                        "have been meant for an earlier commit",
-    [RULING_HEAD_IS_NEWER] = "the bot cannot prove that this commit and target branch were there "
-                             "before the label, so it may have been meant for an earlier commit",
-    [RULING_NEEDS_SHA] = "in this repository an inspection must name its commit",
-    [RULING_NOT_A_FULL_SHA] = "it must name the commit by all 40 digits of its SHA",
-    [RULING_NOT_THE_HEAD] = "the commit that it names is not the head of this pull request",
-    [RULING_OVERTAKEN] = "a force push, retarget or reopening came after it",
-    [RULING_UNDATED] =
-        "the bot did not see it being set, so it cannot tell which commit it was for",
-};
-
-const char *report_judgement(Pool *pool, const Judgement *judgement)
-{
-    return pool_printf(pool, "%s from %s for %s: %s%s", order_names[judgement->kind],
-                       text_is_set(judgement->actor) ? judgement->actor : "someone",
-                       words_short_sha(pool, &judgement->head),
-                       judgement->ruling == RULING_ACCEPTED ? "" : "not accepted: ",
-                       ruling_reasons[judgement->ruling]);
-}
-
-static const char *how_to_inspect(const Report *report)
+const char *gate_comment_how(const Report *report)
 {
     Pool *pool = report->pool;
     const char *command = pool_printf(pool, "`/ok-to-test %s`", report->decision->pull.head.hex);
@@ -41,36 +11,6 @@ static const char *how_to_inspect(const Report *report)
         return pool_printf(pool, "comment %s", command);
     return pool_printf(pool, "add the label %s, or comment %s",
                        md_code(pool, report->repo->labels[LABEL_INSPECTED]), command);
-}
-
-static const char *reply_to(const Report *report, const Judgement *judgement)
-{
-    Pool *pool = report->pool;
-    bool is_label = judgement->kind == ORDER_LABEL_INSPECTED;
-    const char *what =
-        is_label ? report->repo->labels[LABEL_INSPECTED] : order_names[judgement->kind];
-    const char *from = text_is_set(judgement->actor)
-                           ? pool_printf(pool, " from %s", md_login(pool, judgement->actor))
-                           : "";
-    return pool_printf(
-        pool, "%s%s%s %s: %s.%s\n", is_label ? "The label " : "", md_code(pool, what), from,
-        judgement->ruling == RULING_NEEDLESS ? "was not needed" : "was not accepted",
-        ruling_reasons[judgement->ruling], is_label ? " It has been taken off." : "");
-}
-
-void gate_comment_replies(const Report *report, GString *comment)
-{
-    const Decision *decision = report->decision;
-    List *replies = pool_list(report->pool);
-    LIST_EACH (const Judgement, judgement, decision->replies)
-        list_add(replies, reply_to(report, judgement));
-    md_add_lines(comment, replies);
-    if (decision->gate == GATE_SHUT &&
-        text_equal(decision->pull.notice, report->snapshot->pull->notice))
-        g_string_append_printf(
-            comment, "A maintainer who has read %s can %s.\n\n",
-            link_commit(report, report->snapshot->seen.base_repo, &decision->pull.head),
-            how_to_inspect(report));
 }
 
 void gate_comment_request(const Report *report, GString *comment)
@@ -99,7 +39,7 @@ void gate_comment_request(const Report *report, GString *comment)
     }
     g_string_append_printf(comment,
                            "**Maintainers:** if it is safe to run on the test machines, %s.",
-                           how_to_inspect(report));
+                           gate_comment_how(report));
     if (report->repo->inspection.require_sha)
         g_string_append_printf(comment, " The label %s is not enough here.",
                                md_code(pool, report->repo->labels[LABEL_INSPECTED]));

@@ -13,13 +13,23 @@ const Status *statuses_parting(const Report *report, const Run *run);
 /* run_status.c: the state and description of the test status during and after a run. */
 Status run_status(const Report *report, const Run *run);
 
+/* job_statuses.c: Status, with only their context, state, description, URL and claim. */
+List *job_statuses(const Report *report);
+
+/* replies.c: the answers to labels and commands. */
+void replies_add(const Report *report, GString *comment);
+
+/* merge_comment.c */
+void merge_comment_approved(const Report *report, GString *comment);
+void merge_comment_refused(const Report *report, GString *comment);
+
 /* comment.c */
 const char *comment_render(const Report *report, const Message *message);
 /* Starts the line that other tools look for. */
 void comment_flag(const Report *report, GString *comment, Context context, const char *words);
 
 /* gate_comment.c */
-void gate_comment_replies(const Report *report, GString *comment);
+const char *gate_comment_how(const Report *report);
 void gate_comment_request(const Report *report, GString *comment);
 void gate_comment_accepted(const Report *report, GString *comment, const Run *run);
 
@@ -27,6 +37,8 @@ void gate_comment_accepted(const Report *report, GString *comment, const Run *ru
 const char *run_comment_headline(const Report *report, const Run *run, bool is_verdict);
 void run_comment_flag(const Report *report, GString *comment, const Run *run, bool is_verdict);
 void run_comment_body(const Report *report, GString *comment, const Run *run, bool is_verdict);
+
+void run_comment_optional(const Report *report, GString *comment, const Run *run);
 
 /* failures.c: explains those of `jobs`, all from `report->decision->run`, that failed or erred. */
 void failures_explain(const Report *report, GString *comment, const List *jobs);
@@ -41,6 +53,7 @@ typedef const char *(*Quote)(Pool *pool, const char *text);
 const char *words_plain(Pool *pool, const char *text);
 /* Why a build did not pass; "" if it did. */
 const char *words_cause(Pool *pool, const Build *build, Quote quote);
+const char *words_hold(const Report *report);
 const char *words_ending(Ending ending);
 const char *words_short_sha(Pool *pool, const Sha *sha);
 

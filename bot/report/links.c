@@ -10,7 +10,7 @@ const char *link_commit(const Report *report, const char *repo, const Sha *sha)
 
 const char *link_job_url(const Report *report, const Job *job)
 {
-    const Build *build = list_last(job->builds);
+    const Build *build = job_build(job);
     const ServerConfig *server = config_server(report->config, build ? build->server : job->server);
     if (!server)
         return "";

@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "bot/report/internal.h"
 
 /* Progress on one thing is written at most once in this many write intervals. */
@@ -25,7 +27,15 @@ static List *writes_of(const Report *report)
     Pool *pool = report->pool;
     List *writes = pool_list(pool);
     LIST_EACH (const LabelChange, change, report->decision->label_changes)
-        new_write(report, writes, WRITE_LABEL_OFF, change->event)->subject = change->label;
+        new_write(report, writes, change->on ? WRITE_LABEL_ON : WRITE_LABEL_OFF, change->event)
+            ->subject = change->label;
+
+    LIST_EACH (const Comment, comment, report->decision->reactions) {
+        Write *write = new_write(report, writes, WRITE_REACTION,
+                                 pool_printf(pool, "reacts:%" PRId64, comment->id));
+        write->subject = "+1";
+        write->remote_id = comment->id;
+    }
 
     LIST_EACH (const Message, message, report->decision->messages) {
         Write *write = new_write(report, writes, WRITE_COMMENT,
@@ -51,7 +61,7 @@ Outgoing report_outgoing(const Report *report)
         .progress_gap_ms = report_progress_gap_ms(report->config),
     };
     const Status *parting = decision->ended ? statuses_parting(report, decision->ended) : NULL;
-    if (parting)
+    if (parting && !report->repo->hides_context[CONTEXT_TEST])
         list_add(outgoing.statuses, parting);
     return outgoing;
 }

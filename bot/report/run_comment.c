@@ -8,51 +8,113 @@ static const struct {
     const char *word;
     int rank; /* A verdict's table leads with the lowest. */
 } states[] = {
-    [JOB_FAILED] = { "❌ FAILED", 0 },       [JOB_ERROR] = { "⚠️ ERROR", 1 },
-    [JOB_CANCELLED] = { "🚫 CANCELLED", 2 }, [JOB_RUNNING] = { "▶️ STARTED", 3 },
-    [JOB_QUEUED] = { "⏳ QUEUED", 3 },       [JOB_WAITING] = { "⏳ WAITING", 3 },
-    [JOB_PASSED] = { "✅ PASSED", 4 },       [JOB_DROPPED] = { "➖ NO LONGER CONFIGURED", 5 },
+    [JOB_FAILED] = { "❌ FAILED", 0 },
+    [JOB_ERROR] = { "⚠️ ERROR", 1 },
+    [JOB_BLOCKED] = { "⛔ BLOCKED", 2 },
+    [JOB_CANCELLED] = { "🚫 CANCELLED", 2 },
+    [JOB_RUNNING] = { "▶️ STARTED", 3 },
+    [JOB_QUEUED] = { "⏳ QUEUED", 3 },
+    [JOB_WAITING] = { "⏳ WAITING", 3 },
+    [JOB_PASSED] = { "✅ PASSED", 4 },
+    [JOB_DROPPED] = { "➖ NO LONGER CONFIGURED", 5 },
 };
+
+static void add_count(Pool *pool, List *notes, int count, const char *what)
+{
+    if (count)
+        list_add(notes, pool_printf(pool, "%d %s", count, what));
+}
+
+static const char *in_brackets(Pool *pool, const List *notes)
+{
+    return list_size(notes) ? pool_printf(pool, " (%s)", list_join(pool, notes, ", ")) : "";
+}
 
 const char *run_comment_headline(const Report *report, const Run *run, bool is_verdict)
 {
     Pool *pool = report->pool;
-    int total = (int)list_size(run->jobs) - run_count(run, JOB_DROPPED);
-    const char *jobs = md_count(pool, total, "job");
+    int total = (int)list_size(run->jobs) - run_count(run, JOB_DROPPED), carried = 0, flaky = 0;
+    LIST_EACH (const Job, job, run->jobs) {
+        carried += job->carried_from != 0;
+        flaky += job_is_flaky(job);
+    }
+    List *notes = pool_list(pool);
+    add_count(pool, notes, carried, "carried over");
     if (run->verdict == VERDICT_CANCELLED)
         return pool_printf(pool, "🚫 Testing stopped: %s", words_ending(run->ending));
     if (!is_verdict)
-        return pool_printf(pool, "🚀 STARTED %s", jobs);
+        return pool_printf(pool, "🚀 STARTED %s%s", md_count(pool, total - carried, "job"),
+                           in_brackets(pool, notes));
+    if (!total)
+        return run->needs_no_jobs ? "✅ No job is needed" : "⚠️ No job is configured";
+
+    add_count(pool, notes, flaky, "flaky");
+    add_count(pool, notes, run_count(run, JOB_BLOCKED), "blocked");
+    const char *jobs = md_count(pool, total, "job");
+    int passed = run_count(run, JOB_PASSED), failed = run_count(run, JOB_FAILED);
     if (run->verdict == VERDICT_FAILED)
-        return pool_printf(pool, "❌ %d of %s failed", run_count(run, JOB_FAILED), jobs);
+        return pool_printf(pool, "❌ %d of %s failed%s", failed, jobs, in_brackets(pool, notes));
     if (run->verdict == VERDICT_ERROR)
-        return pool_printf(pool, "⚠️ %d of %s could not be tested",
-                           total - run_count(run, JOB_PASSED), jobs);
-    return pool_printf(pool, "✅ %d of %s passed", run_count(run, JOB_PASSED), jobs);
+        return pool_printf(pool, "⚠️ %d of %s could not be tested%s", total - passed - failed,
+                           jobs, in_brackets(pool, notes));
+    return pool_printf(pool, "✅ %d of %s passed%s%s", passed, jobs,
+                       passed < total ? ", all required ones among them" : "",
+                       in_brackets(pool, notes));
 }
 
 void run_comment_flag(const Report *report, GString *comment, const Run *run, bool is_verdict)
 {
     const char *words = run->verdict == VERDICT_PASSED ? "Jenkins Testing: all Jobs PASSED"
                                                        : "Jenkins Testing: 1 or more Jobs FAILED";
+    if ((int)list_size(run->jobs) == run_count(run, JOB_DROPPED))
+        words = run->needs_no_jobs
+                    ? "The path rules select no job for this change, so nothing was built."
+                    : pool_printf(report->pool,
+                                  "Nothing was tested: an admin must configure a job for %s.",
+                                  md_code(report->pool, run->base));
     comment_flag(report, comment, CONTEXT_TEST, is_verdict ? words : "Testing Jenkins Projects:");
+}
+
+static const char *job_status(Pool *pool, const Job *job)
+{
+    const Build *build = job_build(job);
+    List *notes = pool_list(pool);
+    if (job->carried_from)
+        list_add(notes, "carried over");
+    if (job_is_flaky(job))
+        list_add(notes, "flaky");
+    if (build && build->attempt > 1)
+        list_add(notes, pool_printf(pool, "try %d", build->attempt));
+    if (!job->required && job->state != JOB_DROPPED)
+        list_add(notes, "optional");
+    if (!build && list_size(job->needs) && (job->state == JOB_WAITING || job->state == JOB_BLOCKED))
+        list_add(notes,
+                 pool_printf(pool, "needs %s", md_cell(pool, list_join(pool, job->needs, ", "))));
+    return pool_printf(pool, "%s%s", states[job->state].word, in_brackets(pool, notes));
 }
 
 static const char *job_row(const Report *report, const Job *job)
 {
     Pool *pool = report->pool;
-    const Build *build = list_last(job->builds);
+    const Build *build = job_build(job);
     bool has_started = build && build->build_number;
-    const char *name = md_cell(pool, job->name);
-    const char *number =
-        has_started ? link_job(report, job, pool_printf(pool, "#%" PRId64, build->build_number))
-                    : "";
-    const char *attempt =
-        build && build->attempt > 1 ? pool_printf(pool, " (try %d)", build->attempt) : "";
     return pool_printf(
-        pool, "| %s | %s | %s%s | %s | %s |", name, number, states[job->state].word, attempt,
+        pool, "| %s | %s | %s | %s | %s |", md_cell(pool, job->name),
+        has_started ? link_job(report, job, pool_printf(pool, "#%" PRId64, build->build_number))
+                    : "",
+        job_status(pool, job),
         has_started && build->wait != WAIT_AGENT ? md_duration(pool, build_waited_ms(build)) : "",
         has_started && build->verdict ? md_duration(pool, build_ran_ms(build)) : "");
+}
+
+static void add_table(const Report *report, GString *comment, const List *jobs)
+{
+    g_string_append(comment, "| Job | Build | Status | Waited | Ran |\n|---|---|---|--:|--:|\n");
+    List *rows = pool_list(report->pool);
+    LIST_EACH (const Job, job, jobs)
+        list_add(rows, job_row(report, job));
+    md_add_lines(comment, rows);
+    g_string_append_c(comment, '\n');
 }
 
 static int by_rank(const void *a, const void *b)
@@ -60,37 +122,57 @@ static int by_rank(const void *a, const void *b)
     return states[(*(Job *const *)a)->state].rank - states[(*(Job *const *)b)->state].rank;
 }
 
-static void add_origin(const Report *report, GString *comment, const Run *run)
+static const char *why_started(Pool *pool, const Run *run)
 {
-    Pool *pool = report->pool;
-    const char *why =
-        text_is_set(run->inspector)
-            ? pool_printf(pool, "after inspection by %s", md_login(pool, run->inspector))
-            : pool_printf(pool, "because %s is a trusted author", md_login(pool, run->author));
-    g_string_append_printf(comment, "Commit %s merged with %s at %s, started %s.\n\n",
-                           link_commit(report, run->target_repo, &run->head),
-                           md_code(pool, run->base),
-                           link_commit(report, run->target_repo, &run->target), why);
+    if (run->reason == REASON_MERGE_LINE)
+        return "because its turn to merge came and the target had moved";
+    if (run->reason != REASON_NEW_HEAD)
+        return pool_printf(pool, "as a retest for %s", md_login(pool, run->asked_by));
+    if (text_is_set(run->inspector))
+        return pool_printf(pool, "after inspection by %s", md_login(pool, run->inspector));
+    return pool_printf(pool, "because %s is a trusted author", md_login(pool, run->author));
+}
+
+static void add_advice(const Report *report, GString *comment, const Run *run)
+{
+    if (run->verdict == VERDICT_PASSED)
+        return;
+    g_string_append_printf(
+        comment, "%s comment `/retest` or add the label %s to repeat what did not pass.\n\n",
+        run->verdict == VERDICT_ERROR
+            ? "This says nothing about the change itself. Once the cause is mended,"
+            : "Push a fix or, if the change is not to blame,",
+        md_code(report->pool, report->repo->labels[LABEL_RETEST]));
 }
 
 void run_comment_body(const Report *report, GString *comment, const Run *run, bool is_verdict)
 {
-    List *jobs = pool_list(report->pool);
+    Pool *pool = report->pool;
+    List *jobs = pool_list(pool);
     g_ptr_array_extend(jobs, run->jobs, NULL, NULL);
+    if (!jobs->len)
+        return;
     if (is_verdict) {
         g_ptr_array_sort(jobs, by_rank);
         failures_explain(report, comment, jobs);
+        add_advice(report, comment, run);
     }
-    if (is_verdict && run->verdict == VERDICT_ERROR)
-        g_string_append(comment, "This says nothing about the change itself. Once the cause is "
-                                 "mended, a new push runs the tests again.\n\n");
-    add_origin(report, comment, run);
-
-    g_string_append(comment, "| Job | Build | Status | Waited | Ran |\n|---|---|---|--:|--:|\n");
-    List *rows = pool_list(report->pool);
-    LIST_EACH (const Job, job, jobs)
-        list_add(rows, job_row(report, job));
-    md_add_lines(comment, rows);
-    g_string_append_c(comment, '\n');
+    g_string_append_printf(
+        comment, "Commit %s merged with %s at %s, started %s.\n\n",
+        link_commit(report, run->target_repo, &run->head), md_code(pool, run->base),
+        link_commit(report, run->target_repo, &run->target), why_started(pool, run));
+    add_table(report, comment, jobs);
     run_details(report, comment, run);
+}
+
+void run_comment_optional(const Report *report, GString *comment, const Run *run)
+{
+    List *jobs = pool_list(report->pool);
+    LIST_EACH (const Job, job, run->jobs)
+        if (!job->required && job->state != JOB_DROPPED)
+            list_add(jobs, job);
+    g_ptr_array_sort(jobs, by_rank);
+    failures_explain(report, comment, jobs);
+    add_table(report, comment, jobs);
+    g_string_append(comment, "These jobs do not change the verdict.\n\n");
 }

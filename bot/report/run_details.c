@@ -30,7 +30,7 @@ static void add_repositories(const Report *report, GString *comment, const Run *
 
 static const List *sent_by(const Job *job)
 {
-    const Build *build = list_last(job->builds);
+    const Build *build = job_build(job);
     return build ? build->sent : NULL;
 }
 

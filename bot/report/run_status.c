@@ -6,12 +6,14 @@ enum {
     PROGRESS_STEPS = 12
 };
 
-static const Job *first_required(const Run *run, JobState state)
+/* A required one, if there is any. */
+static const Job *first_job(const Run *run, JobState state)
 {
+    const Job *first = NULL;
     LIST_EACH (const Job, job, run->jobs)
-        if (job->required && job->state == state)
-            return job;
-    return NULL;
+        if (job->state == state && (!first || (job->required && !first->required)))
+            first = job;
+    return first;
 }
 
 static int count_jobs(const Run *run)
@@ -24,7 +26,7 @@ static const Build *find_waiting(const Run *run, Wait wait)
 {
     const Build *found = NULL;
     LIST_EACH (const Job, job, run->jobs) {
-        const Build *build = list_last(job->builds);
+        const Build *build = job_build(job);
         if (build && !job_is_settled(job) && build->wait == wait && (!found || build->place))
             found = build;
     }
@@ -32,8 +34,11 @@ static const Build *find_waiting(const Run *run, Wait wait)
 }
 
 /* NULL if nothing holds the run up. */
-static const char *obstacle(Pool *pool, const Run *run)
+static const char *obstacle(const Report *report, const Run *run)
 {
+    Pool *pool = report->pool;
+    if (report->decision->hold != HOLD_NONE && run_count(run, JOB_WAITING))
+        return words_hold(report);
     const Build *build = find_waiting(run, WAIT_SERVER);
     if (build)
         return pool_printf(pool,
@@ -54,8 +59,9 @@ static const char *obstacle(Pool *pool, const Run *run)
     return NULL;
 }
 
-static const char *progress(Pool *pool, const Run *run)
+static const char *progress(const Report *report, const Run *run)
 {
+    Pool *pool = report->pool;
     int total = count_jobs(run), finished = 0;
     LIST_EACH (const Job, job, run->jobs)
         finished += job_is_settled(job) && job->state != JOB_DROPPED;
@@ -63,12 +69,14 @@ static const char *progress(Pool *pool, const Run *run)
     const char *count =
         pool_printf(pool, "%d%s of %s finished%s", finished / step * step,
                     step > 1 && finished >= step ? "+" : "", md_count(pool, total, "job"),
-                    first_required(run, JOB_FAILED) ? ", with a failure" : "");
-    return pool_printf(pool, "%s (%s)", obstacle(pool, run) ?: "Testing", count);
+                    first_job(run, JOB_FAILED) ? ", with a failure" : "");
+    return pool_printf(pool, "%s (%s)", obstacle(report, run) ?: "Testing", count);
 }
 
 static const char *passed(Pool *pool, const Run *run)
 {
+    if (run->needs_no_jobs)
+        return "No job is needed: the path rules select none for this change";
     int required = 0;
     LIST_EACH (const Job, job, run->jobs)
         required += job->required;
@@ -82,25 +90,35 @@ static Status unsuccessful(const Report *report, const Run *run)
 {
     Pool *pool = report->pool;
     bool failed = run->verdict == VERDICT_FAILED;
-    const Job *job = first_required(run, failed ? JOB_FAILED : JOB_ERROR);
+    const Job *job = first_job(run, failed ? JOB_FAILED : JOB_ERROR);
     Status status = { .state = failed ? STATE_FAILURE : STATE_ERROR };
-    if (!job) {
-        status.description = "Cancelled before every required job had finished";
-        return status;
+    if (run->verdict == VERDICT_CANCELLED) {
+        status.description =
+            pool_printf(pool, "Cancelled by %s; /retest starts it again",
+                        text_is_set(run->cancelled_by) ? run->cancelled_by : "a maintainer");
+    } else if (!job) {
+        status.description = pool_printf(
+            pool, "Not tested: no job is configured for %s; an admin must add one", run->base);
+    } else {
+        const char *cause = words_cause(pool, job_build(job), words_plain);
+        status.url = link_job_url(report, job);
+        status.description =
+            failed ? pool_printf(pool, "%d of %s failed. %s: %s", run_count(run, JOB_FAILED),
+                                 md_count(pool, count_jobs(run), "job"), job->name, cause)
+                   : pool_printf(pool, "Not tested: %s: %s", job->name, cause);
     }
-    const char *cause = words_cause(pool, list_last(job->builds), words_plain);
-    status.url = link_job_url(report, job);
-    status.description =
-        failed ? pool_printf(pool, "%d of %s failed. %s: %s", run_count(run, JOB_FAILED),
-                             md_count(pool, count_jobs(run), "job"), job->name, cause)
-               : pool_printf(pool, "Not tested: %s: %s", job->name, cause);
     return status;
 }
 
 Status run_status(const Report *report, const Run *run)
 {
     if (run->verdict == VERDICT_NONE)
-        return (Status){ .state = STATE_PENDING, .description = progress(report->pool, run) };
+        return (Status){ .state = STATE_PENDING, .description = progress(report, run) };
+    if (report->decision->is_stale)
+        return (Status){ .state = STATE_PENDING,
+                         .description = pool_printf(
+                             report->pool, "The pass is stale; comment /retest or add the label %s",
+                             report->repo->labels[LABEL_RETEST]) };
     if (run->verdict == VERDICT_PASSED)
         return (Status){ .state = STATE_SUCCESS, .description = passed(report->pool, run) };
     return unsuccessful(report, run);

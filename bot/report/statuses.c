@@ -49,10 +49,9 @@ static Status pre_test_status(const Report *report)
     case GATE_SHUT:
         break;
     }
-    if (decision->trouble &&
-        list_has_name(report->snapshot->seen.labels, report->repo->labels[LABEL_INSPECTED]))
-        return pending(
-            pool_printf(pool, "Could not check the label; retrying: %s", decision->trouble));
+    if (decision->trouble && decision->approval.known)
+        return pending(pool_printf(pool, "Could not check a label or command; retrying: %s",
+                                   decision->trouble));
     return pending(inspection_request(report));
 }
 
@@ -64,6 +63,8 @@ static Status test_status(const Report *report)
     switch (decision->stage) {
     case STAGE_RUN:
         return run_status(report, decision->run);
+    case STAGE_HELD:
+        return pending(words_hold(report));
     case STAGE_FETCHING:
         return pending(pool_printf(pool, "Fetching this commit and merging it with %s", base));
     case STAGE_FETCH_FAILED:
@@ -103,9 +104,16 @@ static Status pre_merge_status(const Report *report)
         return pending(pool_printf(pool, "Waiting for maintainers to approve this commit: %u of %s",
                                    list_size(approval->approvers),
                                    md_count(pool, wanted, "approval")));
-    if (!list_size(approval->approvers))
-        return success("No approval is needed");
-    return success(pool_printf(pool, "Approved by %s", list_join(pool, approval->approvers, ", ")));
+    const char *approved =
+        list_size(approval->approvers)
+            ? pool_printf(pool, "Approved by %s", list_join(pool, approval->approvers, ", "))
+            : "No approval is needed";
+    const Pull *pull = &report->decision->pull;
+    if (text_is_set(pull->merge_refusal) && report->decision->merging >= MERGING_IN_LINE)
+        return success(pool_printf(pool, "%s, but GitHub refused the merge: %s", approved,
+                                   pull->merge_refusal));
+    return success(pull->in_line ? pool_printf(pool, "%s, and in line to be merged", approved)
+                                 : approved);
 }
 
 static const Status *finish(const Report *report, Status status, const char *context,
@@ -128,9 +136,14 @@ List *statuses_standing(const Report *report)
         [CONTEXT_PRE_MERGE] = pre_merge_status,
     };
     List *statuses = pool_list(report->pool);
+    const Sha *head = &report->decision->pull.head;
     for (int context = 0; context < CONTEXT_COUNT; context++)
-        list_add(statuses, finish(report, makers[context](report), report->repo->contexts[context],
-                                  &report->decision->pull.head));
+        if (!report->repo->hides_context[context])
+            list_add(statuses, finish(report, makers[context](report),
+                                      report->repo->contexts[context], head));
+    List *of_jobs = report->repo->report.job_statuses ? job_statuses(report) : NULL;
+    LIST_EACH (const Status, status, of_jobs)
+        list_add(statuses, finish(report, *status, status->context, head));
     return statuses;
 }
 

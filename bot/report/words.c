@@ -18,8 +18,19 @@ const char *words_ending(Ending ending)
         [ENDING_PUSHED] = "there was a new push",
         [ENDING_RETARGETED] = "the target branch changed",
         [ENDING_CLOSED] = "the pull request was closed",
+        [ENDING_RETESTED] = "a retest took its place",
     };
     return words[ending];
+}
+
+const char *words_hold(const Report *report)
+{
+    if (report->decision->hold == HOLD_WIP)
+        return pool_printf(report->pool, "On hold until the label %s is taken off",
+                           report->repo->labels[LABEL_WIP]);
+    return report->decision->hold == HOLD_DRAFT
+               ? "On hold until this draft is marked ready for review"
+               : "Starting after the configured start_delay";
 }
 
 const char *words_cause(Pool *pool, const Build *build, Quote quote)

@@ -100,7 +100,8 @@ static void save_statuses(Saving *saving, const Pull *pull, const Outgoing *outg
     }
     LIST_EACH (const Status, status, outgoing->statuses) {
         const Status *old = status->claim == CLAIM_PARTING ? NULL : find_status(stored, status);
-        if (old && (status->claim == CLAIM_FALLBACK || says_the_same(old, status)))
+        if (old ? status->claim == CLAIM_FALLBACK || says_the_same(old, status)
+                : status->claim == CLAIM_AMENDMENT)
             continue;
         if (status->claim != CLAIM_PARTING)
             rows_put(db, &statuses_table, status, OWNER_WORKER);
@@ -118,6 +119,16 @@ bool outbox_save(Db *db, const Pull *pull, const Outgoing *outgoing)
     LIST_EACH (const Write, write, outgoing->writes)
         want(&saving, *write);
     return saving.has_news;
+}
+
+int outbox_count_unsent(Db *db, const Pull *pull)
+{
+    /* A comment that GitHub keeps refusing does not hold up a merge. */
+    return (int)db_number(
+        db,
+        "SELECT count(*) FROM outbox WHERE due_at > 0 AND urgency < ?4 AND repo = ?1"
+        " AND (head = ?3 OR (number = ?2 AND failures = 0))",
+        VALUES(V(pull->repo), V(pull->number), V(pull->head.hex), V(URGENCY_PROGRESS)));
 }
 
 bool store_outbox_next(Store *store, Pool *pool, Urgency least_urgent, int64_t now_ms,

@@ -21,8 +21,12 @@ bool store_load(Store *store, Pool *pool, int64_t repo, int number, Snapshot *sn
     snapshot->git = rows_find(db, pool, &git_tasks_table, OF_PULL, key);
     snapshot->judgements =
         rows_select(db, pool, &judgements_table, OF_PULL " ORDER BY judged_ms, event", key);
-    if (snapshot->pull && snapshot->pull->run)
+    if (snapshot->pull && snapshot->pull->run) {
         snapshot->run = runs_load(db, pool, repo, number, snapshot->pull->run);
+        snapshot->unsent_writes =
+            snapshot->pull->ready_ms ? outbox_count_unsent(db, snapshot->pull) : 0;
+        line_load(db, snapshot);
+    }
     if (!store_end(store, 0, error))
         return false;
     if (!snapshot->repo || !snapshot->pull)
@@ -39,6 +43,8 @@ bool store_commit(Store *store, const Decision *decision, const Outgoing *outgoi
     db_begin(db, DB_WRITE);
     rows_update(db, &pulls_table, pull, OWNER_WORKER);
     pulls_set_due(db, pull, decision->due_at_ms);
+    if (line_save(db, pull))
+        topics |= RING(TOPIC_PULLS);
     LIST_EACH (const Judgement, judgement, decision->judgements)
         rows_put(db, &judgements_table, judgement, OWNER_NOBODY);
 

@@ -43,7 +43,7 @@ static const char *const migrations[] = {
     "too_many_changes" NUMBER "read_at_s" NUMBER "created_ms" NUMBER "ended_ms" NUMBER
     "verdict" NUMBER "ending" NUMBER "comment" NUMBER "tells_inspection" NUMBER "reason" NUMBER
     "asked_by" TEXT "verdict_ms" NUMBER "verdict_told" NUMBER "needs_no_jobs" NUMBER
-    "cancelled_by" TEXT
+    "cancelled_by" TEXT "optional_untold" NUMBER
     "PRIMARY KEY (repo, number, run));"
 
     "CREATE TABLE jobs (repo" NUMBER "number" NUMBER "run" NUMBER "job" NUMBER "name" TEXT

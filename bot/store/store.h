@@ -62,6 +62,9 @@ bool store_load(Store *store, Pool *pool, int64_t repo, int number, Snapshot *sn
 /* Stores a decision with what it reports. A wake since the snapshot was loaded survives it. */
 bool store_commit(Store *store, const Decision *decision, const Outgoing *outgoing, GError **error);
 
+/* Saves the record again after the merge call that its decision made, and wakes it. */
+bool store_merge_outcome(Store *store, const Pull *pull, GError **error);
+
 /* After a pass that could not decide: counts a failure, and looks again at `due_at_ms` (0: no). */
 bool store_postpone(Store *store, const Pull *pull, int64_t due_at_ms, GError **error);
 

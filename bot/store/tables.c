@@ -54,6 +54,7 @@ TABLE(runs, KEY(repo), KEY(number), KEY(run), ONCE(head), ONCE(base), ONCE(targe
       ONCE(labels), PAIRS(support, OWNER_NOBODY), ONCE(changed), ONCE(too_many_changes),
       ONCE(read_at_s), ONCE(created_ms), ONCE(reason), ONCE(asked_by),
       WORKER(verdict_ms), WORKER(verdict_told), WORKER(needs_no_jobs), WORKER(cancelled_by),
+      WORKER(optional_untold),
       WORKER(ended_ms), WORKER(verdict), WORKER(ending), WORKER(comment), WORKER(tells_inspection));
 #undef ROW
 

@@ -1,0 +1,171 @@
+/* Whether the bot merges now. Everything here rests on this pass's own reads. */
+#include <inttypes.h>
+
+#include "bot/policy/pass.h"
+
+/* A refusal may be another required check that has yet to pass, so it is tried again, rarely. */
+#define FIRST_RETRY_AFTER_REFUSAL_MS MINUTE_MS
+#define LAST_RETRY_AFTER_REFUSAL_MS (6 * HOUR_MS)
+
+typedef struct {
+    Answer wanted;
+    const Event *label; /* Under the `label` policy. */
+} Wanting;
+
+static Wanting refuse_label(Pass *pass, const Event *event, Ruling ruling)
+{
+    labelling_conclude(pass, ORDER_LABEL_AUTOMERGE, event, ruling);
+    return (Wanting){ ANSWER_NO };
+}
+
+/* A label that counts is not spent: it stays on, and is weighed again at each look. */
+static Wanting weigh_label(Pass *pass)
+{
+    const Event *event = labelling_unjudged(pass, ORDER_LABEL_AUTOMERGE);
+    if (!event || !pass_has_label(pass, LABEL_AUTOMERGE))
+        return (Wanting){ ANSWER_NO };
+    Answer is_writer = pass_is_writer(pass, event->actor);
+    if (is_writer == ANSWER_NO)
+        return refuse_label(pass, event, RULING_NOT_A_WRITER);
+
+    /* With no approval to name a commit, the label has to. */
+    if (pass->repo->merge.approvals == 0 && event->at_s <= head_since_s(pass)) {
+        if (!head_consult_push_log(pass))
+            return (Wanting){ ANSWER_UNKNOWN };
+        if (event->at_s <= head_since_s(pass))
+            return refuse_label(pass, event, RULING_HEAD_IS_NEWER);
+    }
+    return (Wanting){ is_writer, event };
+}
+
+static void start_afresh_on_new_basis(Pass *pass, const Wanting *wanting)
+{
+    Pull *pull = pass->pull;
+    const char *basis = pool_printf(pass->pool, "%d:%" PRId64 ":%u", pull->run,
+                                    wanting->label ? wanting->label->id : 0,
+                                    list_size(pass->out->approval.approvers));
+    if (text_equal(basis, pull->merge_basis))
+        return;
+    pull->merge_basis = basis;
+    pull->merge_tries = 0;
+    pull->merge_refusal = NULL;
+}
+
+static bool may_try_again(Pass *pass)
+{
+    const Pull *pull = pass->pull;
+    if (!pull->merge_tries)
+        return true;
+    int64_t wait_ms = clock_backoff_ms(pull->merge_tries, pass->config->github.poll_ms);
+    if (text_is_set(pull->merge_refusal))
+        wait_ms = MIN(FIRST_RETRY_AFTER_REFUSAL_MS << MIN(pull->merge_tries - 1, 20),
+                      LAST_RETRY_AFTER_REFUSAL_MS);
+    return pass_has_waited(pass, pull->merge_ms + wait_ms);
+}
+
+/* With `current_target`, only the first in line goes on, and only with a pass on the target's tip.
+ * MERGING_SOON if that is so. */
+static Merging take_turn(Pass *pass)
+{
+    Pull *pull = pass->pull;
+    const Run *run = pass->out->run;
+    pull->in_line = true;
+    if (!pass->in->is_first_in_line)
+        return MERGING_IN_LINE;
+    const Fact *tip = pass_ask(
+        pass, (Question){ ASK_BRANCH_TIP, .repo = pass->seen->base_repo, .name = pull->base });
+    if (!tip)
+        return MERGING_IN_LINE;
+
+    bool is_current = true;
+    LIST_EACH (const Job, job, run->jobs)
+        is_current &= !job->required || sha_equal(&job->target, &tip->sha);
+    /* GitHub's reads lag behind a merge: ours may have gone through, or another's moved the tip. */
+    bool may_have_landed =
+        sha_equal(&pull->merged_onto, &run->target) && pass->now_ms < pull->merge_ms + MERGE_LAG_MS;
+    if (is_current ? pass->in->target_was_merged_onto : may_have_landed) {
+        pass_wake_at(pass, pass->now_ms + SECOND_MS);
+        return MERGING_IN_LINE;
+    }
+    if (is_current)
+        return MERGING_SOON;
+    if (text_is_set(pull->merge_refusal)) { /* Not worth hours of testing each time. */
+        pull->in_line = false;
+        return MERGING_REFUSED;
+    }
+    retest_want(pass, REASON_MERGE_LINE, NULL);
+    return MERGING_IN_LINE;
+}
+
+/* Branch protection wants our statuses first, and a lagging review gets a moment to show. */
+static bool has_settled(Pass *pass)
+{
+    Pull *pull = pass->pull;
+    pull->ready_ms = pass->in->pull->ready_ms ?: pass->now_ms;
+    if (!pass_has_waited(pass, pull->ready_ms + SECOND_LOOK_MS))
+        return false;
+    if (pass->in->unsent_writes)
+        pass_wake_at(pass, pass->now_ms +
+                               CLAMP((pass->now_ms - pull->ready_ms) / 2, SECOND_MS, MINUTE_MS));
+    return !pass->in->unsent_writes;
+}
+
+static void record_intent(Pass *pass, const Wanting *wanting)
+{
+    Pull *pull = pass->pull;
+    pull->merge_tries++;
+    pull->merge_ms = pass->now_ms;
+    pull->merged_onto = pass->out->run->target;
+
+    Judgement judgement = {
+        .event = pool_printf(pass->pool, "merge:%s", pull->merge_basis),
+        .kind = ORDER_MERGE,
+        .argument = list_join(pass->pool, pass->out->approval.approvers, ", "),
+    };
+    if (!pass_is_judged(pass, judgement.event))
+        pass_judge(pass, judgement, wanting->label ? wanting->label->actor : (Person){ 0, "" });
+}
+
+static Merging merge_when_ready(Pass *pass, const Wanting *wanting)
+{
+    Pull *pull = pass->pull;
+    start_afresh_on_new_basis(pass, wanting);
+    if (!may_try_again(pass)) {
+        pull->in_line = pass->repo->merge.current_target && !text_is_set(pull->merge_refusal);
+        return text_is_set(pull->merge_refusal) ? MERGING_REFUSED : MERGING_SOON;
+    }
+    Merging merging = pass->repo->merge.current_target ? take_turn(pass) : MERGING_SOON;
+    if (merging != MERGING_SOON || !has_settled(pass))
+        return merging;
+    record_intent(pass, wanting);
+    return MERGING_NOW;
+}
+
+static bool is_being_retested(const Decision *out)
+{
+    if (out->stage == STAGE_RUN)
+        return out->run->verdict == VERDICT_NONE;
+    return out->run && (out->stage == STAGE_FETCHING || out->stage == STAGE_FETCH_FAILED);
+}
+
+Merging merge_consider(Pass *pass)
+{
+    const Decision *out = pass->out;
+    MergePolicy policy = pass->repo->merge.policy;
+    if (policy == MERGE_MANUAL)
+        return MERGING_MANUAL;
+    Wanting wanting = policy == MERGE_ALWAYS ? (Wanting){ ANSWER_YES } : weigh_label(pass);
+    if (wanting.wanted == ANSWER_NO)
+        return MERGING_NEEDS_LABEL;
+    if (out->hold != HOLD_NONE || (out->approval.known && !out->approval.granted))
+        return MERGING_LATER;
+
+    bool has_passed =
+        out->stage == STAGE_RUN && out->run->verdict == VERDICT_PASSED && !out->is_stale;
+    bool is_certain = wanting.wanted == ANSWER_YES && out->approval.granted && !out->trouble &&
+                      !pass_has_label(pass, LABEL_RETEST);
+    if (has_passed && is_certain)
+        return merge_when_ready(pass, &wanting);
+    pass->pull->in_line = pass->in->pull->in_line && (has_passed || is_being_retested(out));
+    return pass->pull->in_line ? MERGING_IN_LINE : MERGING_LATER;
+}

@@ -1,0 +1,13 @@
+/* Private to bot/policy. */
+#pragma once
+
+#include "bot/policy/run.h"
+#include "config/config.h"
+
+typedef struct {
+    GHashTable *selected; /* Sets of job names. */
+    GHashTable *required;
+    bool needs_no_jobs; /* The branch has jobs, but path rules deselect them all. */
+} Selection;
+
+Selection select_jobs(Pool *pool, const RepoConfig *repo, const Run *run, const List *requested);
