@@ -156,6 +156,8 @@ void excerpt_free(Excerpt *excerpt)
 
 bool excerpt_feed(Excerpt *excerpt, const char *bytes, size_t size)
 {
+    if (excerpt->is_cut && !memchr(bytes, '\n', size) && !memchr(bytes, '\r', size))
+        return true; /* More of an endless line. */
     for (size_t i = 0; i < size && !is_complete(excerpt); i++) {
         if (bytes[i] == '\n' || bytes[i] == '\r')
             end_line(excerpt);

@@ -41,7 +41,7 @@ def progressive_text(build: Build, request: Request) -> Response:
     headers = TEXT | {"X-Text-Size": str(size)}
     if build.building:
         headers["X-More-Data"] = "true"
-    return Response(200, re.sub(rb"(?<!\r)\n", b"\r\n", body), headers)
+    return Response(200, body.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"), headers)
 
 
 def _multipart(build: Build, start: int) -> Response:
