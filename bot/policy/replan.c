@@ -65,12 +65,11 @@ static const char *script_labels(const Pass *pass, const Run *run)
     return list_join(pass->pool, labels, ";");
 }
 
-static bool may_carry_any(const Pass *pass, const Run *old, const Run *run)
+static bool may_carry_any(const Run *old, const Run *run)
 {
     int unfinished =
         (int)list_size(old->jobs) - run_count(old, JOB_DROPPED) - run_count(old, JOB_PASSED);
-    return run->reason == REASON_RETEST && unfinished &&
-           text_equal(script_labels(pass, old), script_labels(pass, run));
+    return run->reason == REASON_RETEST && unfinished;
 }
 
 static bool pass_still_holds(const Pass *pass, const Job *old, const Run *run)
@@ -96,7 +95,9 @@ static void carry(Pool *pool, const Job *old, Job *job)
 
 void replan_carry_over(Pass *pass, const Run *old, Run *run)
 {
-    bool may_carry = may_carry_any(pass, old, run);
+    if (!text_equal(script_labels(pass, old), script_labels(pass, run)))
+        return;
+    bool may_carry = may_carry_any(old, run);
     GHashTable *old_jobs = by_name(pass->pool, old->jobs);
     LIST_EACH (Job, job, run->jobs) {
         const Job *before = g_hash_table_lookup(old_jobs, job->name);

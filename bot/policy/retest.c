@@ -1,6 +1,7 @@
 /* What /retest, /test and /cancel do, once the asker's right to them is settled. */
 #include "bot/policy/pass.h"
 #include "bot/policy/plan.h"
+#include "bot/policy/select.h"
 
 static bool did_not_pass(const Job *job)
 {
@@ -39,18 +40,13 @@ Ruling retest_ask(Pass *pass, Person asker, const char *argument)
     return ruling;
 }
 
-/* Returns whether it was not under way already. */
-static bool restart_with_needs(Run *run, Job *job)
+/* By the configuration, since neither the job nor all that it needs may be in the run yet. */
+static void restart_needs(Pass *pass, Run *run, const List *names)
 {
-    if (!job_is_settled(job))
-        return false;
-    advance_restart(run, job);
-    LIST_EACH (const char, name, job->needs) {
-        Job *need = run_job(run, name);
-        if (need && need->state != JOB_PASSED)
-            restart_with_needs(run, need);
-    }
-    return true;
+    GHashTable *needed = select_with_needs(pass->pool, pass->repo, names);
+    LIST_EACH (Job, job, run->jobs)
+        if (g_hash_table_contains(needed, job->name) && did_not_pass(job))
+            advance_restart(run, job);
 }
 
 Ruling retest_job(Pass *pass, const char *argument)
@@ -69,12 +65,20 @@ Ruling retest_job(Pass *pass, const char *argument)
     g_ptr_array_extend(requested, names, NULL, NULL);
     pull->requested = requested;
 
+    Run *run = pass->out->run;
+    if (!run)
+        return RULING_ACCEPTED;
     Ruling ruling = RULING_UNDER_WAY;
     LIST_EACH (const char, name, names) {
-        Job *job = pass->out->run ? run_job(pass->out->run, name) : NULL;
-        if (!job || restart_with_needs(pass->out->run, job))
-            ruling = RULING_ACCEPTED;
+        Job *job = run_job(run, name);
+        if (job && !job_is_settled(job))
+            continue;
+        if (job)
+            advance_restart(run, job);
+        ruling = RULING_ACCEPTED;
     }
+    if (ruling == RULING_ACCEPTED)
+        restart_needs(pass, run, names);
     return ruling;
 }
 

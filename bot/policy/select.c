@@ -24,12 +24,34 @@ static void choose(GHashTable *by_name, GHashTable *chosen, const JobConfig *fir
     }
 }
 
-Selection select_jobs(Pool *pool, const RepoConfig *repo, const Run *run, const List *requested)
+static GHashTable *jobs_by_name(Pool *pool, const RepoConfig *repo)
 {
-    Selection selection = { pool_table(pool), pool_table(pool) };
     GHashTable *by_name = pool_table(pool);
     LIST_EACH (JobConfig, job, repo->jobs)
         g_hash_table_insert(by_name, (char *)job->name, job);
+    return by_name;
+}
+
+static void choose_named(GHashTable *by_name, GHashTable *chosen, const List *names)
+{
+    LIST_EACH (const char, name, names) {
+        const JobConfig *job = g_hash_table_lookup(by_name, name);
+        if (job)
+            choose(by_name, chosen, job);
+    }
+}
+
+GHashTable *select_with_needs(Pool *pool, const RepoConfig *repo, const List *names)
+{
+    GHashTable *chosen = pool_table(pool);
+    choose_named(jobs_by_name(pool, repo), chosen, names);
+    return chosen;
+}
+
+Selection select_jobs(Pool *pool, const RepoConfig *repo, const Run *run, const List *requested)
+{
+    Selection selection = { pool_table(pool), pool_table(pool) };
+    GHashTable *by_name = jobs_by_name(pool, repo);
 
     bool branch_has_jobs = false;
     LIST_EACH (const JobConfig, job, repo->jobs) {
@@ -50,10 +72,6 @@ Selection select_jobs(Pool *pool, const RepoConfig *repo, const Run *run, const 
             g_hash_table_contains(selection.selected, job->name))
             g_hash_table_add(selection.required, (char *)job->name);
 
-    LIST_EACH (const char, name, requested) {
-        const JobConfig *job = g_hash_table_lookup(by_name, name);
-        if (job)
-            choose(by_name, selection.selected, job);
-    }
+    choose_named(by_name, selection.selected, requested);
     return selection;
 }

@@ -11,3 +11,6 @@ typedef struct {
 } Selection;
 
 Selection select_jobs(Pool *pool, const RepoConfig *repo, const Run *run, const List *requested);
+
+/* The set of these job names, and of all that those jobs need. */
+GHashTable *select_with_needs(Pool *pool, const RepoConfig *repo, const List *names);

@@ -87,9 +87,9 @@ static const char *help(const Report *report)
         "| Command | Does | Who may |\n|---|---|---|\n"
         "| `/ok-to-test FULL-SHA`%s%s | Lets this commit be tested | Maintainers |\n"
         "| `/retest`, or label %s | Repeats what did not pass | Maintainers and a trusted author; "
-        "any author three times |\n"
+        "any author three times a commit |\n"
         "| `/retest all` | Repeats every job | Maintainers and a trusted author |\n"
-        "| `/test JOB` | Runs one job | Maintainers and a trusted author |\n"
+        "| `/test JOB` | Runs one job, and what it needs | Maintainers and a trusted author |\n"
         "| `/cancel` | Stops the builds | Maintainers and a trusted author |\n"
         "| Label %s | Holds builds and merging | Anyone who can set labels |\n"
         "%s\n%s\n",
@@ -106,9 +106,12 @@ static const char *reply_to(const Report *report, const Judgement *judgement)
         return help(report);
     Label label = order_label(judgement->kind);
     bool is_label = label != LABEL_COUNT;
+    bool is_retest_all = judgement->kind == ORDER_RETEST && judgement->argument &&
+                         g_ascii_strcasecmp(judgement->argument, "all") == 0;
+    const char *command = is_retest_all ? "/retest all" : order_names[judgement->kind];
     const char *what =
         is_label ? pool_printf(pool, "The label %s", md_code(pool, report->repo->labels[label]))
-                 : md_code(pool, order_names[judgement->kind]);
+                 : md_code(pool, command);
     const char *from = text_is_set(judgement->actor)
                            ? pool_printf(pool, " from %s", md_login(pool, judgement->actor))
                            : "";

@@ -30,14 +30,24 @@ static const char *in_brackets(Pool *pool, const List *notes)
     return list_size(notes) ? pool_printf(pool, " (%s)", list_join(pool, notes, ", ")) : "";
 }
 
+static bool is_carried(const Job *job)
+{
+    return job->carried_from != 0;
+}
+
+static int count_jobs(const Run *run, bool (*counts)(const Job *))
+{
+    int count = 0;
+    LIST_EACH (const Job, job, run->jobs)
+        count += counts(job);
+    return count;
+}
+
 const char *run_comment_headline(const Report *report, const Run *run, bool is_verdict)
 {
     Pool *pool = report->pool;
-    int total = (int)list_size(run->jobs) - run_count(run, JOB_DROPPED), carried = 0, flaky = 0;
-    LIST_EACH (const Job, job, run->jobs) {
-        carried += job->carried_from != 0;
-        flaky += job_is_flaky(job);
-    }
+    int total = (int)list_size(run->jobs) - run_count(run, JOB_DROPPED);
+    int carried = count_jobs(run, is_carried), flaky = count_jobs(run, job_is_flaky);
     List *notes = pool_list(pool);
     add_count(pool, notes, carried, "carried over");
     if (run->verdict == VERDICT_CANCELLED)
@@ -52,11 +62,13 @@ const char *run_comment_headline(const Report *report, const Run *run, bool is_v
     add_count(pool, notes, run_count(run, JOB_BLOCKED), "blocked");
     const char *jobs = md_count(pool, total, "job");
     int passed = run_count(run, JOB_PASSED), failed = run_count(run, JOB_FAILED);
+    int untested =
+        run_count(run, JOB_ERROR) + run_count(run, JOB_BLOCKED) + run_count(run, JOB_CANCELLED);
     if (run->verdict == VERDICT_FAILED)
         return pool_printf(pool, "❌ %d of %s failed%s", failed, jobs, in_brackets(pool, notes));
     if (run->verdict == VERDICT_ERROR)
-        return pool_printf(pool, "⚠️ %d of %s could not be tested%s", total - passed - failed,
-                           jobs, in_brackets(pool, notes));
+        return pool_printf(pool, "⚠️ %d of %s could not be tested%s", untested, jobs,
+                           in_brackets(pool, notes));
     return pool_printf(pool, "✅ %d of %s passed%s%s", passed, jobs,
                        passed < total ? ", all required ones among them" : "",
                        in_brackets(pool, notes));
@@ -145,6 +157,16 @@ static void add_advice(const Report *report, GString *comment, const Run *run)
         md_code(report->pool, report->repo->labels[LABEL_RETEST]));
 }
 
+static void add_legend(GString *comment, const Run *run)
+{
+    if (count_jobs(run, is_carried))
+        g_string_append(comment, "*Carried over:* it had passed for this commit, so it was not "
+                                 "built again, and may have been merged with an earlier target. "
+                                 "`/retest all` repeats every job.\n\n");
+    if (count_jobs(run, job_is_flaky))
+        g_string_append(comment, "*Flaky:* it failed and then passed for the same commit.\n\n");
+}
+
 void run_comment_body(const Report *report, GString *comment, const Run *run, bool is_verdict)
 {
     Pool *pool = report->pool;
@@ -162,6 +184,7 @@ void run_comment_body(const Report *report, GString *comment, const Run *run, bo
         link_commit(report, run->target_repo, &run->head), md_code(pool, run->base),
         link_commit(report, run->target_repo, &run->target), why_started(pool, run));
     add_table(report, comment, jobs);
+    add_legend(comment, run);
     run_details(report, comment, run);
 }
 
