@@ -1,4 +1,7 @@
-"""What the stories and the demo share: the real binary as `Bot`, and the steps they repeat."""
+"""What the stories and the demo share: the real binary as `Bot`, and the steps they repeat.
+
+To let time pass, call `bot.use_movable_clock()` before the start and `bot.jump(seconds)` after it.
+"""
 
 from .bot import Bot
 from .defaults import (

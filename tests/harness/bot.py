@@ -19,6 +19,7 @@ from fakes.github.webhooks import Hook
 from fakes.jenkins import Jenkins
 from fakes.waiting import PATIENCE_S
 
+from .clock import MovableClock
 from .defaults import REPO, default_config, default_repo_config, default_server_config
 from .process import Process
 
@@ -36,6 +37,7 @@ class Bot(Process):
     def __init__(self, directory: Path, github: GitHub, jenkins: Jenkins) -> None:
         super().__init__(directory)
         self.github = github
+        self.clock: Optional[MovableClock] = None
         self.servers: list[Jenkins] = []
         # Bound but never listening, this keeps the port from other tests while the bot is down.
         self._reservation = socket.socket()
@@ -77,6 +79,21 @@ class Bot(Process):
 
     def use_webhooks_only(self) -> None:
         self.config["github"]["poll"] = "1h"
+
+    def use_movable_clock(self) -> None:
+        assert not self.process, "choose before the start"
+        self.clock = MovableClock(self.directory, self.env)
+
+    def jump(self, seconds: int) -> None:
+        """Time passes at once, for the bot and the stand-ins alike."""
+        assert self.clock, "call use_movable_clock first"
+        for server in self.github, *self.servers:
+            with server.lock:
+                server.advance(seconds)
+        self.clock.advance(seconds)
+
+    def now(self) -> float:
+        return time.time() + (self.clock.ahead_s if self.clock else 0)
 
     def write_config(self) -> None:
         self.config_file.write_text(yaml.safe_dump(self.config, sort_keys=False))
@@ -154,7 +171,7 @@ class Bot(Process):
         def is_settled() -> bool:
             return any(
                 row["updated_at"] == pull.updated_at
-                and (row["due_at"] == 0 or row["due_at"] > (time.time() + 60) * 1000)
+                and (row["due_at"] == 0 or row["due_at"] > (self.now() + 60) * 1000)
                 and row["writes"] == row["git_tasks"] == 0
                 for row in progress())
 

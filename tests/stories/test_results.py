@@ -1,23 +1,15 @@
 """From a build's end to a verdict: results, retries, time limits, and builds no longer wanted."""
 
-import time
-
 import pytest
 
-from fakes.waiting import wait_for
 from harness import BRANCH, JOB, PARAMETERS
+from harness.clock import HOUR_S
 
 
 def start_with(bot, **limits):
     bot.repo_config["jobs"] = [{"name": JOB, **limits}]
     bot.start()
     return bot.github.open_pull(author="maintainer")
-
-
-def outlast(seconds):
-    """Lets a time limit go by: the passing of time is the condition here."""
-    end = time.monotonic() + seconds
-    wait_for(lambda: time.monotonic() > end, "the time limit to go by")
 
 
 def test_a_result_set_while_building_is_not_the_verdict(bot, github, jenkins):
@@ -91,13 +83,14 @@ def test_waiting_past_the_queue_timeout_is_an_error(idle_bot, jenkins, pipeline)
 @pytest.mark.parametrize("bot_is_down", [False, True])
 def test_a_pipeline_s_wait_for_an_agent_is_not_running_time(idle_bot, jenkins, bot_is_down):
     jenkins.add_job(JOB, PARAMETERS, pipeline=True).has_agents = False
-    pull = start_with(idle_bot, timeout="4s")
+    idle_bot.use_movable_clock()
+    pull = start_with(idle_bot, timeout="1h")
     build = jenkins.wait_for_build(pull.head)
     pull.wait_for_status("pending", containing="Waiting for a Jenkins agent")
 
     if bot_is_down:
         idle_bot.stop()
-    outlast(4)
+    idle_bot.jump(2 * HOUR_S)
     if bot_is_down:
         idle_bot.start()
     jenkins.wait_for_polls(2)
@@ -116,7 +109,8 @@ def test_an_outage_spends_no_retries_and_no_time(idle_bot, github, jenkins, begi
     held = jenkins.add_job("held", PARAMETERS, result="SUCCESS")
     held.hold()
     idle_bot.repo_config["jobs"] = [
-        {"name": JOB, "timeout": "4s"}, {"name": "held", "queue_timeout": "4s"}]
+        {"name": JOB, "timeout": "1h"}, {"name": "held", "queue_timeout": "1h"}]
+    idle_bot.use_movable_clock()
     idle_bot.start()
     pull = github.open_pull(author="maintainer")
     build = jenkins.wait_for_build(pull.head, job)
@@ -124,7 +118,7 @@ def test_an_outage_spends_no_retries_and_no_time(idle_bot, github, jenkins, begi
 
     getattr(jenkins, begin)()
     pull.wait_for_status("pending", containing="Waiting for Jenkins server main")
-    outlast(4)
+    idle_bot.jump(2 * HOUR_S)
     getattr(jenkins, end)()
     jenkins.wait_for_polls(7)
 
@@ -142,9 +136,11 @@ def test_an_outage_that_hides_a_build_s_start_spends_no_time(idle_bot, jenkins):
         return reply
 
     jenkins.intercept("POST", "buildWithParameters", accept_and_go_down)
-    pull = start_with(idle_bot, timeout="4s")
+    idle_bot.use_movable_clock()
+    pull = start_with(idle_bot, timeout="1h")
     build = jenkins.wait_for_build(pull.head)
-    outlast(4)
+    pull.wait_for_status("pending", containing="Waiting for Jenkins server main")
+    idle_bot.jump(2 * HOUR_S)
     jenkins.come_up()
 
     idle_bot.wait_for_log("started as build")
