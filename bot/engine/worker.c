@@ -8,6 +8,8 @@ enum {
     TRIES_FOR_A_NEW_PULL = 5,
     /* One that stays missing was deleted, or we have lost access: from then on, look hourly. */
     TRIES_FOR_A_KNOWN_PULL = 60,
+    /* Others are waiting behind it. */
+    TRIES_WHILE_IN_LINE = 5,
 };
 
 static bool is_claimed(const Engine *engine, const Pull *pull)
@@ -62,6 +64,9 @@ static bool postpone(Engine *engine, const Snapshot *snapshot, const GError *cau
         due_at_ms = 0;
     else if (error_is(cause, ERROR_NOT_FOUND) && pull->failures >= TRIES_FOR_A_KNOWN_PULL)
         due_at_ms = now_ms + HOUR_MS;
+    if (error_is_final(cause) && pull->in_line && pull->failures >= TRIES_WHILE_IN_LINE &&
+        !store_leave_line(engine->store, pull, error))
+        return false;
     if (!pull->failures)
         log_warning("%s#%d: will look again: %s", snapshot->repo->full_name, pull->number,
                     cause->message);

@@ -83,11 +83,13 @@ static Merging take_turn(Pass *pass)
     /* GitHub's reads lag behind a merge: ours may have gone through, or another's moved the tip. */
     bool may_have_landed =
         sha_equal(&pull->merged_onto, &run->target) && pass->now_ms < pull->merge_ms + MERGE_LAG_MS;
-    if (is_current ? pass->in->target_was_merged_onto : may_have_landed) {
+    int64_t doubtful_until_ms = pass->in->overtaken_ms ? pass->in->overtaken_ms + MERGE_LAG_MS : 0;
+    if (is_current ? pass->now_ms < doubtful_until_ms : may_have_landed) {
         pass_wake_at(pass, pass->now_ms + SECOND_MS);
         return MERGING_IN_LINE;
     }
-    if (is_current)
+    /* If the tip still seems not to have moved, only a new fetch can show that to be true. */
+    if (is_current && run->created_ms >= doubtful_until_ms)
         return MERGING_SOON;
     if (text_is_set(pull->merge_refusal)) { /* Not worth hours of testing each time. */
         pull->in_line = false;

@@ -112,7 +112,7 @@ typedef struct {
     List *judgements;
     int unsent_writes; /* Statuses and comments that a merge should wait for. */
     bool is_first_in_line;
-    bool target_was_merged_onto; /* Just now, by another pull request: the run's target is old. */
+    int64_t overtaken_ms; /* When we last merged another pull request onto the run's target. */
 
     /* From GitHub. */
     Person bot;

@@ -17,12 +17,11 @@ void line_load(Db *db, Snapshot *snapshot)
     if (!pull->in_line || !snapshot->run)
         return;
     snapshot->is_first_in_line = first_in_line(db, pull->repo, pull->base) == pull->number;
-    snapshot->target_was_merged_onto =
-        db_number(db,
-                  "SELECT count(*) FROM pulls WHERE merge_ms > 0 AND repo = ?1 AND number <> ?2"
-                  " AND base = ?3 AND merged_onto = ?4 AND merge_ms > ?5",
-                  VALUES(V(pull->repo), V(pull->number), V(pull->base),
-                         V(snapshot->run->target.hex), V(clock_now_ms() - MERGE_LAG_MS))) > 0;
+    snapshot->overtaken_ms = db_number(
+        db,
+        "SELECT coalesce(max(merge_ms), 0) FROM pulls WHERE merge_ms > 0 AND repo = ?1"
+        " AND number <> ?2 AND base = ?3 AND merged_onto = ?4",
+        VALUES(V(pull->repo), V(pull->number), V(pull->base), V(snapshot->run->target.hex)));
 }
 
 bool line_save(Db *db, const Pull *pull)
@@ -47,6 +46,15 @@ bool line_save(Db *db, const Pull *pull)
     LIST_EACH (const Pull, first, firsts)
         pulls_wake(db, first->repo, first->number);
     return firsts->len > 0;
+}
+
+bool store_leave_line(Store *store, const Pull *pull, GError **error)
+{
+    db_begin(store->db, DB_WRITE);
+    db_run(store->db, "UPDATE pulls SET in_line = 0 " OF_PULL,
+           VALUES(V(pull->repo), V(pull->number)));
+    line_save(store->db, &(Pull){ .repo = pull->repo, .number = pull->number });
+    return store_end(store, RING(TOPIC_PULLS), error);
 }
 
 bool store_merge_outcome(Store *store, const Pull *pull, GError **error)

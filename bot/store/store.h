@@ -62,6 +62,9 @@ bool store_load(Store *store, Pool *pool, int64_t repo, int number, Snapshot *sn
 /* Stores a decision with what it reports. A wake since the snapshot was loaded survives it. */
 bool store_commit(Store *store, const Decision *decision, const Outgoing *outgoing, GError **error);
 
+/* For one that can no longer be read, and so would keep its place in the merge line for ever. */
+bool store_leave_line(Store *store, const Pull *pull, GError **error);
+
 /* Saves the record again after the merge call that its decision made, and wakes it. */
 bool store_merge_outcome(Store *store, const Pull *pull, GError **error);
 

@@ -59,6 +59,7 @@ class Pull:
         return f"{self.repo.url}/pull/{self.number}"
 
     @property
+    @locked
     def merged(self) -> bool:
         return self.merge_sha is not None
 

@@ -1,0 +1,90 @@
+"""What the passing of days does, and does not do."""
+
+import pytest
+
+from harness import JOB, PARAMETERS, TEST
+from harness.clock import DAY_S
+from harness.merging import (
+    RETEST, STALE, approve, assert_left_alone, let_pass, open_passed, start_merging,
+    wait_for_a_look,
+)
+
+
+@pytest.fixture(autouse=True)
+def movable_clock(idle_bot):
+    idle_bot.use_movable_clock()
+
+
+def start_with_two_jobs(bot, jenkins):
+    """Returns the second job, which always passes, and a pull request that has failed the first."""
+    steady = jenkins.add_job("clang", PARAMETERS, result="SUCCESS")
+    bot.repo_config["jobs"] = [JOB, "clang"]
+    bot.start()
+    pull = bot.github.open_pull(author="maintainer")
+    jenkins.wait_for_build(pull.head, JOB).finish("FAILURE")
+    pull.wait_for_comment("FAILED")
+    return steady, pull
+
+
+def test_a_stale_pass_is_not_merged_until_it_is_retested(idle_bot, jenkins):
+    start_merging(idle_bot)
+    pull = open_passed(idle_bot)
+    idle_bot.wait_until_settled(pull)
+
+    idle_bot.jump(7 * DAY_S)
+    pull.wait_until_labelled(STALE)
+    pull.wait_for_status("pending", TEST)
+    approve(pull)
+    assert_left_alone(idle_bot, pull)
+
+    pull.label(RETEST)
+    pull.wait_until_unlabelled(STALE)
+    let_pass(pull, jenkins)
+    pull.wait_until_merged()
+
+
+def test_a_stale_pass_is_not_carried_over(idle_bot, jenkins):
+    steady, pull = start_with_two_jobs(idle_bot, jenkins)
+    idle_bot.jump(8 * DAY_S)
+
+    pull.label(RETEST)
+    jenkins.wait_for_build(pull.head, JOB).finish()
+    pull.wait_for_status("success", TEST)
+    assert len(steady.builds) == 2
+
+
+def test_a_run_is_as_old_as_its_oldest_pass(idle_bot, jenkins):
+    steady, pull = start_with_two_jobs(idle_bot, jenkins)
+    idle_bot.jump(6 * DAY_S)
+    pull.label(RETEST)
+    jenkins.wait_for_build(pull.head, JOB).finish()
+    pull.wait_for_status("success", TEST)
+    assert len(steady.builds) == 1
+
+    idle_bot.jump(DAY_S)
+    pull.wait_until_labelled(STALE)
+
+
+def test_a_week_of_waiting_repeats_nothing(idle_bot, github, jenkins):
+    idle_bot.start()
+    uninspected = github.open_pull(author="outsider")
+    failed = github.open_pull(author="maintainer")
+    jenkins.wait_for_build(failed.head).finish("FAILURE")
+    failed.wait_for_comment("FAILED")
+    passed = open_passed(idle_bot)
+    pulls = [uninspected, failed, passed]
+
+    def writes_after(days):
+        before = len(github.writes)
+        idle_bot.jump(days * DAY_S)
+        for pull in pulls:
+            wait_for_a_look(idle_bot, pull)
+        return sorted(write.path.split("/", 6)[6] for write in github.writes[before:])
+
+    writes_after(0)
+    assert writes_after(1) == writes_after(5) == []
+    assert writes_after(1) == [f"issues/{passed.number}/labels", f"statuses/{passed.head}"]
+    idle_bot.restart()
+    assert writes_after(7) == []
+    assert passed.labels == [STALE]
+    assert len(jenkins.builds) == 2
