@@ -46,6 +46,6 @@ void merge_comment_refused(const Report *report, GString *comment)
                  pool_printf(pool, "GitHub gave this reason: %s",
                              md_code(pool, report->decision->pull.merge_refusal)));
     g_string_append(comment,
-                    "A maintainer can merge it by hand. The bot tries again now and then, and at "
-                    "once after a retest, a further approval or a new automerge label.\n\n");
+                    "A maintainer can merge it by hand. A retest, a further approval or a new "
+                    "automerge label makes the bot try again at once.\n\n");
 }
