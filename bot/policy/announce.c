@@ -128,9 +128,10 @@ static void tell_news(Pass *pass)
         parts |= PART_INSPECTED;
     if (take_new_notice(pass))
         parts |= PART_NOTICE;
-    if (out->stage == STAGE_RUN)
-        parts |= take_results(pass, out->run);
-    if (out->stage == STAGE_RUN && take_new_approval(pass, out->run))
+    Run *run = out->stage == STAGE_RUN ? out->run : NULL;
+    if (run)
+        parts |= take_results(pass, run);
+    if (run && take_new_approval(pass, run))
         parts |= PART_APPROVED;
 
     if (parts == PART_NOTICE) {
@@ -138,7 +139,7 @@ static void tell_news(Pass *pass)
         pull->notice_comment = comment;
         say(pass, comment, parts, NULL);
     } else if (parts) {
-        say(pass, new_comment(pull), parts, out->stage == STAGE_RUN ? out->run : NULL);
+        say(pass, new_comment(pull), parts, run);
     }
 }
 
