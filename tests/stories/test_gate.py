@@ -33,7 +33,7 @@ def test_a_label_waits_while_its_author_cannot_be_looked_up(bot, github, jenkins
     pull = open_gated(github)
     outage = github.fail("GET", "/maintainer/permission", 502, times=None)
     pull.label(INSPECTED)
-    pull.wait_for_status("pending", PRE_TEST, "Could not check the label")
+    pull.wait_for_status("pending", PRE_TEST, "Could not check a label or command")
     assert_shut(pull, jenkins)
     assert pull.has_label(INSPECTED)
 
