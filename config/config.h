@@ -44,10 +44,25 @@ typedef struct {
     HttpRoute route;
 } ServerConfig;
 
+/* No Jenkins server can have this name. */
+#define ACTIONS_SERVER "(actions)"
+
+typedef enum {
+    KIND_JENKINS,
+    /* These two are started by pointing the branch pull-request/N at the head. */
+    KIND_WORKFLOW,
+    KIND_MULTIBRANCH,
+} JobKind;
+
+/* A job, or one cell of a matrix job. */
 typedef struct {
     const char *name;
-    const char *job;    /* Jenkins's full name, with folders. */
-    const char *server; /* Always the name of a configured server. */
+    const char *family; /* The name in the file, which the cells of a matrix share. */
+    List *axes;         /* Pair, sorted by name, derived ones too; empty with no matrix. */
+    const char *runner; /* "" for none. */
+    JobKind kind;
+    const char *job;    /* Jenkins's full name, with folders; or the workflow's file name. */
+    const char *server; /* The name of a configured server; ACTIONS_SERVER for a workflow. */
     List *parameters;   /* Pair; values may hold ${pr.*}. */
     List *needs;        /* Names, exactly as in those jobs' `name`. There is no cycle. */
     List *branches;     /* Patterns; empty covers every branch. */
@@ -65,6 +80,13 @@ typedef struct {
     const char *repo;
     const char *branch;
 } SupportRepo;
+
+typedef struct {
+    const char *name;
+    const char *title;
+    List *paths;      /* Patterns. A project with none owns what no other does. */
+    List *depends_on; /* Names; cycles are allowed. */
+} ProjectConfig;
 
 typedef enum {
     TRUST_NO_PERMISSION, /* `permission: none`: no permission makes an author trusted. */
@@ -135,10 +157,14 @@ typedef struct {
     struct {
         int log_lines;
         bool job_statuses;
+        bool cache_stats;
+        List *hide_axes;
     } report;
     const char *labels[LABEL_COUNT];
     const char *contexts[CONTEXT_COUNT]; /* A hidden one keeps its standard name, for comments. */
     bool hides_context[CONTEXT_COUNT];
+    List *projects;      /* ProjectConfig, in the order of the file. */
+    List *ignore_paths;  /* Patterns; empty ignores nothing. */
     List *support_repos; /* SupportRepo, without the repository itself. */
     List *jobs;          /* JobConfig; never empty. */
     /* Changes whenever any of the above does. */

@@ -165,7 +165,7 @@ bool jenkins_executor_tidy(Engine *engine, Pool *pool, GError **error)
 {
     List *servers = store_builds_servers(engine->store, pool, error);
     LIST_EACH (const char, server, servers) {
-        if (config_server(engine->config, server))
+        if (config_server(engine->config, server) || text_equal(server, ACTIONS_SERVER))
             continue;
         List *builds = store_builds_live(engine->store, pool, server, error);
         LIST_EACH (Build, build, builds) {

@@ -25,6 +25,7 @@ static void want_build(Pass *pass, Job *job, int64_t at_ms)
         .run = job->run,
         .job = job->job,
         .attempt = (int)job->builds->len + 1,
+        .kind = job->kind,
         .server = job->server,
         .path = job->path,
         .head = pass->out->run->head,
@@ -32,6 +33,8 @@ static void want_build(Pass *pass, Job *job, int64_t at_ms)
         .timeout_ms = job->timeout_ms,
         .wanted_ms = at_ms,
         .log_lines = pass->repo->report.log_lines,
+        .cache_stats = pass->repo->report.cache_stats,
+        .repeats_all = pass->out->run->reason == REASON_RETEST_ALL && !job->builds->len,
         .changed = true,
     };
     list_add(job->builds, POOL_COPY(pass->pool, &build));
@@ -71,13 +74,14 @@ static void retry_if_due(Pass *pass, Job *job, const Build *last)
 {
     const ServerConfig *server = config_server(pass->config, job->server);
     int errors = count_verdicts(job, VERDICT_ERROR);
-    if (!server)
+    if (!server && job->kind != KIND_WORKFLOW)
         return;
+    int64_t poll_ms = server ? server->poll_ms : workflow_poll_ms(pass->config);
     if (last->verdict == VERDICT_FAILED && count_verdicts(job, VERDICT_FAILED) <= job->retries)
         want_build(pass, job, pass->now_ms);
     if (last->verdict == VERDICT_ERROR && cause_may_pass(last->cause) && errors > 0 &&
         errors <= (int)G_N_ELEMENTS(retry_after_polls))
-        want_build(pass, job, last->ended_ms + retry_after_polls[errors - 1] * server->poll_ms);
+        want_build(pass, job, last->ended_ms + retry_after_polls[errors - 1] * poll_ms);
 }
 
 static JobState state_after(const Build *build)

@@ -69,3 +69,11 @@ int64_t build_ran_ms(const Build *build)
     int64_t duration_ms = build->duration_ms ?: build->ended_ms - build->started_ms;
     return MAX(0, duration_ms - build->agent_wait_ms);
 }
+
+int64_t workflow_poll_ms(const Config *config)
+{
+    enum {
+        LONGEST_MS = 10000
+    };
+    return MIN(config->github.poll_ms, LONGEST_MS);
+}

@@ -36,6 +36,9 @@ void build_conclude_if_overdue(Build *build, int64_t now_ms);
 /* Whether an error with this cause is worth a retry. */
 bool cause_may_pass(Cause cause);
 
+/* The time between looks at a workflow run. One that has not changed costs no quota. */
+int64_t workflow_poll_ms(const Config *config);
+
 /* For a build that has started; and for one that has ended. */
 int64_t build_waited_ms(const Build *build);
 int64_t build_ran_ms(const Build *build);

@@ -50,6 +50,9 @@ static void start_if_wanted(Pass *pass)
 {
     Decision *out = pass->out;
     gate_assess(pass); /* Again, since a retest is a new run. */
+    /* The configuration may have gained such a job since the run began. */
+    if (out->run && branch_needs_sha(pass, out->run->changed, out->run->too_many_changes))
+        gate_demand_sha(pass);
     if (!gate_is_open(pass))
         out->stage = STAGE_GATED;
     else if (out->run && pass->pull->retest == REASON_NEW_HEAD)
@@ -154,6 +157,7 @@ Decision *pull_decide(Pool *pool, const Snapshot *snapshot, const Config *config
 
     Pass pass = { pool, snapshot, &snapshot->seen, config, repo, now_ms, out, &out->pull };
     look(&pass);
+    branch_steer(&pass);
     announce(&pass);
     plan_next_look(&pass);
     return out;

@@ -16,6 +16,7 @@ typedef enum {
     DISTRUST_AUTHOR,
     DISTRUST_FOREIGN_FORK,
     DISTRUST_DELETED_FORK,
+    DISTRUST_PIPELINE_FILES,
 } Distrust;
 
 typedef enum {
@@ -96,6 +97,7 @@ typedef struct {
     Run *ended;   /* The run that has just stopped being current, or NULL. */
     GitTask *git; /* NULL: none is wanted. */
     bool git_is_new;
+    const Branch *branch; /* NULL: it stays as it is. */
     List *judgements;
     int64_t due_at_ms; /* 0: only when woken. */
 

@@ -57,6 +57,8 @@ void gate_assess(Pass *pass)
         out->gate = GATE_TRUSTED;
     else
         out->gate = gate_for_author(pass);
+    if (pass->pull->needs_sha)
+        out->distrust = DISTRUST_PIPELINE_FILES;
 }
 
 bool gate_is_open(const Pass *pass)
@@ -77,8 +79,18 @@ void gate_inspect(Pass *pass, Person inspector, int64_t at_s)
     pull->inspected = pull->head;
     pull->inspected_s = at_s;
     pull->inspection_told = false;
+    pull->inspected_by_sha = false;
     pull->notice = NULL;
     pass->out->gate = GATE_INSPECTED;
+}
+
+void gate_demand_sha(Pass *pass)
+{
+    pass->pull->needs_sha = true;
+    pass->pull->inspector = NULL;
+    pass->pull->notice = NULL;
+    advance_end_run(pass, ENDING_NONE);
+    gate_assess(pass);
 }
 
 Ruling gate_ok_to_test(Pass *pass, const Comment *comment, const char *argument)
@@ -90,8 +102,9 @@ Ruling gate_ok_to_test(Pass *pass, const Comment *comment, const char *argument)
         return RULING_NOT_THE_HEAD;
     if (head_ending_after(pass, comment->at_s) != ENDING_NONE)
         return RULING_OVERTAKEN;
-    if (gate_is_open(pass))
+    if (pass->out->gate == GATE_TRUSTED || (gate_is_open(pass) && pass->pull->inspected_by_sha))
         return RULING_NEEDLESS;
     gate_inspect(pass, comment->author, comment->at_s);
+    pass->pull->inspected_by_sha = true;
     return RULING_ACCEPTED;
 }

@@ -43,6 +43,7 @@ void head_observe(Pass *pass)
         advance_end_run(pass, ending);
         pull->dormant = false;
         pull->requested = NULL;
+        pull->needs_sha = false;
     }
     /* Until an event says when, these happened no later than now. */
     if (sha_is_set(&pull->head) && !text_equal(pull->base, seen->base))

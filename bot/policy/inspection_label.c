@@ -37,7 +37,7 @@ void inspection_label_judge(Pass *pass)
         ruling = RULING_NOT_A_WRITER;
     else if (gate_is_open(pass))
         ruling = RULING_NEEDLESS;
-    else if (pass->repo->inspection.require_sha)
+    else if (pass->repo->inspection.require_sha || pass->pull->needs_sha)
         ruling = RULING_NEEDS_SHA;
     else if (had_second_look(pass, event) && head_consult_push_log(pass))
         ruling = rule_on_timing(pass, event);

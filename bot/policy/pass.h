@@ -69,6 +69,8 @@ bool gate_is_open(const Pass *pass);
 /* A lookup has failed, or a label awaits its second look. */
 bool gate_is_undecided(const Pass *pass);
 void gate_inspect(Pass *pass, Person inspector, int64_t at_s);
+/* Takes back an inspection by label, and asks for one by SHA. */
+void gate_demand_sha(Pass *pass);
 Ruling gate_ok_to_test(Pass *pass, const Comment *comment, const char *argument);
 
 /* labelling.c */
@@ -115,6 +117,11 @@ void advance_end_run(Pass *pass, Ending ending);
 void verdict_reach(Pass *pass);
 /* When the job's pass turns stale; 0 for never. */
 int64_t verdict_job_stale_ms(const Pass *pass, const Job *job);
+
+/* branch.c */
+/* Whether the inspection on record is not enough for a change to these paths. */
+bool branch_needs_sha(const Pass *pass, const List *changed, bool too_many_changes);
+void branch_steer(Pass *pass);
 
 /* merge.c */
 Merging merge_consider(Pass *pass);

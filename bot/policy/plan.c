@@ -31,7 +31,7 @@ static const char *request_key(Pool *pool, const JobConfig *job, const List *par
 static const char *definition_of(Pool *pool, const RepoConfig *repo, const JobConfig *job)
 {
     g_autoptr(GString) text = g_string_new(request_key(pool, job, job->parameters));
-    g_string_append_printf(text, "\n%d %s", repo->parameter_set, repo->alias);
+    g_string_append_printf(text, "\n%d %d %s", job->kind, repo->parameter_set, repo->alias);
     LIST_EACH (const SupportRepo, support, repo->support_repos)
         g_string_append_printf(text, "\n%s %s %s", support->alias, support->repo, support->branch);
     return pool_take(pool, g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1));
@@ -55,6 +55,10 @@ Plan plan_jobs(Pool *pool, const Config *config, const RepoConfig *repo, const R
             .number = run->number,
             .run = run->run,
             .name = configured->name,
+            .family = configured->family,
+            .axes = configured->axes,
+            .runner = configured->runner,
+            .kind = configured->kind,
             .definition = definition_of(pool, repo, configured),
             .server = configured->server,
             .path = configured->job,

@@ -17,5 +17,14 @@ typedef struct {
 Plan plan_jobs(Pool *pool, const Config *config, const RepoConfig *repo, const Run *run,
                const List *requested);
 
+typedef struct {
+    const ProjectConfig *project;
+    bool modified; /* It owns a changed path. */
+    bool selected; /* It or one that it depends on is modified, or a change belongs to none. */
+} ProjectChange;
+
+/* ProjectChange, for each of the repository's projects in order. */
+List *plan_projects(Pool *pool, const RepoConfig *repo, const Run *run);
+
 /* The names of the jobs for `branch` that `/test TYPED` means. */
 List *plan_names_for(Pool *pool, const RepoConfig *repo, const char *branch, const char *typed);

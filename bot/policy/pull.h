@@ -51,6 +51,8 @@ typedef struct {
     Sha inspected;         /* The last commit that was inspected; outlives the inspection. */
     int64_t inspected_s;
     bool inspection_told;
+    bool inspected_by_sha;
+    bool needs_sha; /* This head changes pipeline files that its jobs would run. */
 
     int run;       /* The run for this head and base, or 0. */
     int runs;      /* How many there have been. */
@@ -100,6 +102,36 @@ typedef struct {
     List *changed;
     bool too_many_changes;
 } GitTask;
+
+/* The branch pull-request/N, which the git executor keeps at `wanted`. Only a head that has passed
+ * the gate is ever wanted. */
+typedef struct {
+    int64_t repo;
+    int number;
+    int64_t serial;
+    Sha wanted;      /* Unset: the branch is to go. */
+    int64_t since_s; /* What the push starts is no older than this, by GitHub's clock. */
+    int64_t due_at;  /* 0 once done. */
+
+    int failures;
+    const char *error; /* With no `due_at`: the push was rejected. */
+    int64_t pushed_ms;
+} Branch;
+
+static inline bool branch_is_at(const Branch *branch, const Sha *head)
+{
+    return branch && branch->pushed_ms && sha_equal(&branch->wanted, head);
+}
+
+static inline bool branch_was_rejected(const Branch *branch)
+{
+    return branch && !branch->due_at && !branch->pushed_ms;
+}
+
+static inline const char *branch_name(Pool *pool, int number)
+{
+    return pool_printf(pool, "pull-request/%d", number);
+}
 
 typedef enum {
     ORDER_LABEL_INSPECTED,

@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "base/sha.h"
+#include "config/config.h"
 
 typedef enum {
     VERDICT_NONE,
@@ -31,6 +32,9 @@ typedef enum {
     CAUSE_BAD_VALUE,     /* the parameter */
     CAUSE_SAME_REQUEST,  /* the other job */
     CAUSE_NO_SERVER,
+    CAUSE_PUSH_REJECTED, /* git's answer */
+    CAUSE_NEVER_STARTED, /* The branch was pushed, and nothing ran for it. */
+    CAUSE_NO_RERUN,      /* GitHub's answer */
 } Cause;
 
 typedef enum {
@@ -53,7 +57,26 @@ typedef enum {
     WAIT_SERVER, /* Jenkins cannot be reached, or is about to restart. */
     WAIT_QUEUE,  /* In Jenkins's queue. */
     WAIT_AGENT,  /* A Pipeline that has started, or a stuck item, with no agent. */
+    WAIT_BRANCH, /* For pull-request/N to be pushed, or for that to start something. */
 } Wait;
+
+/* A compiler cache's figures. A bare percentage cannot be added to anything. */
+typedef struct {
+    bool counted;
+    int64_t hits;
+    int64_t requests;
+    const char *percentage; /* As printed, where there were no counters. */
+} CacheStats;
+
+/* A part of a build: a workflow's inner job, or a Pipeline's stage. */
+typedef struct {
+    const char *name;
+    Verdict verdict;    /* VERDICT_NONE: it was skipped, or is under way. */
+    const char *result; /* The server's own word. */
+    int64_t duration_ms;
+    const char *url;
+    CacheStats cache;
+} Step;
 
 typedef struct {
     int64_t repo;
@@ -63,13 +86,16 @@ typedef struct {
     int attempt; /* From 1. */
 
     /* Written by the pull request's worker. */
+    JobKind kind;
     const char *server;
-    const char *path; /* The Jenkins job's full name. */
+    const char *path; /* The Jenkins job's or multibranch project's full name, or the workflow. */
     Sha head;
     int64_t queue_timeout_ms;
     int64_t timeout_ms;
     int64_t wanted_ms; /* Not to start before this. */
     int log_lines;     /* How much of its log to keep if it fails. */
+    bool cache_stats;  /* Whether to look for them. */
+    bool repeats_all;  /* A workflow that is run again repeats its passed jobs too. */
     Wish wish;
 
     /* Written by the server's executor. A verdict can come before BUILD_DONE: a build that is over
@@ -89,6 +115,8 @@ typedef struct {
     int64_t queue_id;
     int64_t build_number;
     int64_t jenkins_started_ms; /* With the number, identifies the build. */
+    int64_t workflow_run;       /* GitHub's id; `build_number` is the run's number. */
+    int workflow_attempt;
     int64_t posted_ms;
     int64_t started_ms;
     int64_t ended_ms;
@@ -100,12 +128,15 @@ typedef struct {
     int stops;              /* and how often. */
     int64_t watch_until_ms; /* Until then, a double of it may turn up. */
 
-    /* Written by the server's explainer, once it has failed. */
+    /* Written by the server's explainer, once it has a verdict; for a workflow, by its executor. */
     bool explained;
     int failed_test_count;
     List *failed_tests;   /* Pair: name and message, of the first few. */
     const char *excerpt;  /* Lines of its log. */
     bool excerpt_is_tail; /* No error was recognised in the log. */
+    CacheStats cache;
+    List *steps;     /* Step */
+    List *artifacts; /* Pair: name and URL. */
 
     bool changed; /* Not stored: it needs storing. */
 } Build;
@@ -129,6 +160,10 @@ typedef struct {
     int run;
     int job; /* Its place in the run. */
     const char *name;
+    const char *family;
+    List *axes; /* Pair */
+    const char *runner;
+    JobKind kind;
     const char *definition; /* A digest of its configuration. */
     const char *server;
     const char *path;

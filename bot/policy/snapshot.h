@@ -109,6 +109,7 @@ typedef struct {
     const Pull *pull; /* With no head, it has never been looked at. */
     const Run *run;   /* `pull->run`, or NULL. */
     const GitTask *git;
+    const Branch *branch;
     List *judgements;
     int unsent_writes; /* Statuses and comments that a merge should wait for. */
     bool is_first_in_line;

@@ -88,6 +88,13 @@ static Stage use_fetch(Pass *pass)
     if (task->due_at)
         return task->failures ? STAGE_FETCH_FAILED : STAGE_FETCHING;
 
+    if (branch_needs_sha(pass, task->changed, task->too_many_changes)) {
+        gate_demand_sha(pass);
+        if (!gate_is_open(pass)) { /* Unless its author has become trusted. */
+            out->git = NULL;
+            return STAGE_GATED;
+        }
+    }
     List *support = support_tips(pass);
     if (!support)
         return STAGE_LOOKUP_FAILED;

@@ -3,11 +3,16 @@
 
 #include "bot/report/internal.h"
 
+bool gate_comment_needs_sha(const Report *report)
+{
+    return report->repo->inspection.require_sha || report->decision->pull.needs_sha;
+}
+
 const char *gate_comment_how(const Report *report)
 {
     Pool *pool = report->pool;
     const char *command = pool_printf(pool, "`/ok-to-test %s`", report->decision->pull.head.hex);
-    if (report->repo->inspection.require_sha)
+    if (gate_comment_needs_sha(report))
         return pool_printf(pool, "comment %s", command);
     return pool_printf(pool, "add the label %s, or comment %s",
                        md_code(pool, report->repo->labels[LABEL_INSPECTED]), command);
@@ -20,6 +25,8 @@ void gate_comment_request(const Report *report, GString *comment)
         [DISTRUST_FOREIGN_FORK] =
             " The author is trusted, but the branch is in someone else's fork.",
         [DISTRUST_DELETED_FORK] = " The fork that it came from has been deleted.",
+        [DISTRUST_PIPELINE_FILES] =
+            " It changes pipeline files, which would run with the repository's secrets.",
     };
     Pool *pool = report->pool;
     const Pull *pull = &report->decision->pull;
@@ -40,7 +47,7 @@ void gate_comment_request(const Report *report, GString *comment)
     g_string_append_printf(comment,
                            "**Maintainers:** if it is safe to run on the test machines, %s.",
                            gate_comment_how(report));
-    if (report->repo->inspection.require_sha)
+    if (gate_comment_needs_sha(report))
         g_string_append_printf(comment, " The label %s is not enough here.",
                                md_code(pool, report->repo->labels[LABEL_INSPECTED]));
     else if (report->repo->inspection.settle_ms >= 1000)

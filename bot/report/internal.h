@@ -29,6 +29,8 @@ const char *comment_render(const Report *report, const Message *message);
 void comment_flag(const Report *report, GString *comment, Context context, const char *words);
 
 /* gate_comment.c */
+/* Whether the label is not enough for this head. */
+bool gate_comment_needs_sha(const Report *report);
 const char *gate_comment_how(const Report *report);
 void gate_comment_request(const Report *report, GString *comment);
 void gate_comment_accepted(const Report *report, GString *comment, const Run *run);

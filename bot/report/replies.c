@@ -24,7 +24,7 @@ static const char *const ruling_reasons[] = {
                         "have been meant for an earlier commit",
     [RULING_HEAD_IS_NEWER] = "the bot cannot prove that this commit and target branch were there "
                              "before the label, so it may have been meant for an earlier commit",
-    [RULING_NEEDS_SHA] = "in this repository an inspection must name its commit",
+    [RULING_NEEDS_SHA] = "here an inspection must name its commit",
     [RULING_NOT_A_FULL_SHA] = "it must name the commit by all 40 digits of its SHA",
     [RULING_NOT_THE_HEAD] = "the commit that it names is not the head of this pull request",
     [RULING_OVERTAKEN] = "a force push, retarget or reopening came after it",

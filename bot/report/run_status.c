@@ -47,6 +47,13 @@ static const char *obstacle(const Report *report, const Run *run)
                            build->server);
     if (run_count(run, JOB_RUNNING))
         return NULL;
+    const Branch *branch = report->snapshot->branch;
+    if (find_waiting(run, WAIT_BRANCH))
+        return branch && branch->failures
+                   ? pool_printf(pool, "Could not push %s; retrying: %s",
+                                 branch_name(pool, run->number), branch->error)
+                   : pool_printf(pool, "Waiting for the push to %s to start a build",
+                                 branch_name(pool, run->number));
     if (find_waiting(run, WAIT_AGENT))
         return "Waiting for a Jenkins agent";
     if (find_waiting(run, WAIT_QUEUE))

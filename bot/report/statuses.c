@@ -21,9 +21,10 @@ static const char *inspection_request(const Report *report)
         [DISTRUST_AUTHOR] = "",
         [DISTRUST_FOREIGN_FORK] = "The branch is in someone else's fork. ",
         [DISTRUST_DELETED_FORK] = "The fork was deleted. ",
+        [DISTRUST_PIPELINE_FILES] = "Pipeline files are changed. ",
     };
     const char *reason = reasons[report->decision->distrust];
-    if (report->repo->inspection.require_sha)
+    if (gate_comment_needs_sha(report))
         return pool_printf(report->pool,
                            "%sA maintainer must inspect this commit and comment /ok-to-test with "
                            "its full SHA",

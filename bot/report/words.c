@@ -75,6 +75,15 @@ const char *words_cause(Pool *pool, const Build *build, Quote quote)
                            detail);
     case CAUSE_SAME_REQUEST:
         return pool_printf(pool, "it would send Jenkins the same request as %s", detail);
+    case CAUSE_PUSH_REJECTED:
+        return pool_printf(pool, "the push to pull-request/%d was rejected: %s", build->number,
+                           detail);
+    case CAUSE_NEVER_STARTED:
+        return pool_printf(
+            pool, "the push to pull-request/%d did not start it; an admin must check its trigger",
+            build->number);
+    case CAUSE_NO_RERUN:
+        return pool_printf(pool, "GitHub would not run it again: %s", detail);
     case CAUSE_NO_SERVER:
         return "its Jenkins server is no longer configured";
     }

@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 enum {
-    MOST_COLUMNS = 64,
+    MOST_COLUMNS = 96,
     BUSY_TIMEOUT_MS = 5000, /* Only an outside reader, such as a backup, can make us wait. */
 };
 

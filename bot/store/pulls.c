@@ -19,6 +19,7 @@ bool store_load(Store *store, Pool *pool, int64_t repo, int number, Snapshot *sn
     snapshot->repo = rows_find(db, pool, &repos_table, "WHERE id = ?1", VALUES(V(repo)));
     snapshot->pull = rows_find(db, pool, &pulls_table, OF_PULL, key);
     snapshot->git = rows_find(db, pool, &git_tasks_table, OF_PULL, key);
+    snapshot->branch = rows_find(db, pool, &branches_table, OF_PULL, key);
     snapshot->judgements =
         rows_select(db, pool, &judgements_table, OF_PULL " ORDER BY judged_ms, event", key);
     if (snapshot->pull && snapshot->pull->run) {
@@ -52,6 +53,11 @@ bool store_commit(Store *store, const Decision *decision, const Outgoing *outgoi
         db_run(db, "DELETE FROM git_tasks " OF_PULL, VALUES(V(pull->repo), V(pull->number)));
     if (decision->git && decision->git_is_new) {
         rows_put(db, &git_tasks_table, decision->git, OWNER_NOBODY);
+        topics |= RING(TOPIC_GIT);
+    }
+    if (decision->branch) {
+        db_run(db, "DELETE FROM branches " OF_PULL, VALUES(V(pull->repo), V(pull->number)));
+        rows_put(db, &branches_table, decision->branch, OWNER_NOBODY);
         topics |= RING(TOPIC_GIT);
     }
     if (decision->ended && runs_save(db, decision->ended))

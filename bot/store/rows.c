@@ -28,6 +28,8 @@ static Value value_of_field(Pool *pool, const void *row, const Column *column)
         return V(print_and_free(pool, json_from_strings(FIELD(List *, row, column))));
     case COLUMN_PAIRS:
         return V(print_and_free(pool, json_from_pairs(FIELD(List *, row, column))));
+    case COLUMN_STEPS:
+        return V(print_and_free(pool, steps_to_json(FIELD(List *, row, column))));
     }
     g_assert_not_reached();
 }
@@ -45,8 +47,9 @@ static List *read_list(Reading *reading, const char *text, ColumnType type)
     if (list)
         return list;
     g_autoptr(json_t) json = json_parse(text, strlen(text), NULL);
-    list = type == COLUMN_PAIRS ? json_to_pairs(reading->pool, json)
-                                : json_to_strings(reading->pool, json);
+    list = type == COLUMN_STEPS   ? steps_from_json(reading->pool, json)
+           : type == COLUMN_PAIRS ? json_to_pairs(reading->pool, json)
+                                  : json_to_strings(reading->pool, json);
     g_hash_table_insert(reading->lists, g_strdup(text), list);
     return list;
 }
@@ -72,6 +75,7 @@ static void set_field(Reading *reading, void *row, const Column *column, const V
         break;
     case COLUMN_STRINGS:
     case COLUMN_PAIRS:
+    case COLUMN_STEPS:
         FIELD(List *, row, column) = read_list(reading, text, column->type);
         break;
     }

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "base/json.h"
 #include "base/sha.h"
 #include "bot/store/db.h"
 
@@ -15,6 +16,7 @@ typedef enum {
     COLUMN_SHA,
     COLUMN_STRINGS, /* A List of strings, as a JSON array. */
     COLUMN_PAIRS,   /* A List of Pair, as a JSON object. */
+    COLUMN_STEPS,   /* A List of Step, as a JSON array of objects. */
 } ColumnType;
 
 /* Two threads can share a row because each updates only its own columns. */
@@ -40,6 +42,10 @@ typedef struct {
     size_t count;
 } Table;
 
+/* steps.c */
+json_t *steps_to_json(const List *steps);
+List *steps_from_json(Pool *pool, const json_t *array);
+
 /* The rows that `clauses` ("WHERE ... ORDER BY ...") selects. Empty after an error. */
 List *rows_select(Db *db, Pool *pool, const Table *table, const char *clauses, Values arguments);
 
@@ -52,5 +58,5 @@ void rows_put(Db *db, const Table *table, const void *row, Owner owner);
 /* Updates the owner's columns, if the row exists. */
 void rows_update(Db *db, const Table *table, const void *row, Owner owner);
 
-extern const Table repos_table, pulls_table, judgements_table, git_tasks_table, runs_table,
-    jobs_table, builds_table, statuses_table, outbox_table;
+extern const Table repos_table, pulls_table, judgements_table, git_tasks_table, branches_table,
+    runs_table, jobs_table, builds_table, statuses_table, outbox_table;

@@ -20,7 +20,7 @@ static const char *const migrations[] = {
     "labeled_head" TEXT "labeled_s" NUMBER "due_at" NUMBER "unhurried" NUMBER
     "head_seen_ms" NUMBER "retest" NUMBER "retest_by" TEXT "requested" TEXT "ready_ms" NUMBER
     "in_line" NUMBER "line_ticket" NUMBER "merge_ms" NUMBER "merged_onto" TEXT "merge_tries" NUMBER
-    "merge_basis" TEXT "merge_refusal" TEXT
+    "merge_basis" TEXT "merge_refusal" TEXT "inspected_by_sha" NUMBER "needs_sha" NUMBER
     "PRIMARY KEY (repo, number));"
     "CREATE INDEX pulls_due ON pulls (unhurried, due_at) WHERE due_at > 0;"
     "CREATE INDEX pulls_open ON pulls (repo) WHERE open = 1;"
@@ -37,6 +37,11 @@ static const char *const migrations[] = {
     "PRIMARY KEY (repo, number));"
     "CREATE INDEX git_tasks_due ON git_tasks (due_at) WHERE due_at > 0;"
 
+    "CREATE TABLE branches (repo" NUMBER "number" NUMBER "serial" NUMBER "wanted" TEXT
+    "since_s" NUMBER "due_at" NUMBER "failures" NUMBER "error" TEXT "pushed_ms" NUMBER
+    "PRIMARY KEY (repo, number));"
+    "CREATE INDEX branches_due ON branches (due_at) WHERE due_at > 0;"
+
     "CREATE TABLE runs (repo" NUMBER "number" NUMBER "run" NUMBER "head" TEXT "base" TEXT
     "target" TEXT "merged" TEXT "author" TEXT "inspector" TEXT "source_repo" TEXT
     "source_branch" TEXT "target_repo" TEXT "labels" TEXT "support" TEXT "changed" TEXT
@@ -51,6 +56,7 @@ static const char *const migrations[] = {
     "carriers" TEXT "same_as" TEXT "queue_timeout_ms" NUMBER "timeout_ms" NUMBER
     "required" NUMBER "state" NUMBER "needs" TEXT "retries" NUMBER "context" TEXT
     "earlier_builds" NUMBER "target" TEXT "carried_from" NUMBER "failed_before" NUMBER
+    "family" TEXT "axes" TEXT "runner" TEXT "kind" NUMBER
     "PRIMARY KEY (repo, number, run, job));"
 
     "CREATE TABLE builds (repo" NUMBER "number" NUMBER "run" NUMBER "job" NUMBER "attempt" NUMBER
@@ -62,7 +68,9 @@ static const char *const migrations[] = {
     "duration_ms" NUMBER "agent_wait_ms" NUMBER "excused_ms" NUMBER "missing_ms" NUMBER
     "stopped_ms" NUMBER "stops" NUMBER "watch_until_ms" NUMBER "log_lines" NUMBER
     "explained" NUMBER "failed_test_count" NUMBER "failed_tests" TEXT "excerpt" TEXT
-    "excerpt_is_tail" NUMBER
+    "excerpt_is_tail" NUMBER "kind" NUMBER "cache_stats" NUMBER "repeats_all" NUMBER
+    "workflow_run" NUMBER "workflow_attempt" NUMBER "cache_counted" NUMBER "cache_hits" NUMBER
+    "cache_requests" NUMBER "cache_percentage" TEXT "steps" TEXT "artifacts" TEXT
     "PRIMARY KEY (repo, number, run, job, attempt));"
     "CREATE INDEX builds_live ON builds (server) WHERE " BUILD_IS_LIVE ";"
     "CREATE INDEX builds_unexplained ON builds (server, repo, number)"

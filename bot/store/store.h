@@ -79,6 +79,26 @@ List *store_git_tasks(Store *store, Pool *pool, GError **error);
 /* Saves the outcome and wakes the pull request, unless the task has been replaced. */
 bool store_git_finish(Store *store, const GitTask *task, GError **error);
 
+/* Branches. */
+
+/* Branch: all that are not yet as wanted, the earliest first. */
+List *store_branches_due(Store *store, Pool *pool, GError **error);
+
+/* Saves the outcome and wakes the pull request and the executors, unless something else is wanted.
+ */
+bool store_branch_finish(Store *store, const Branch *branch, GError **error);
+
+/* What a build that is started by its branch has to go by. */
+typedef struct {
+    const Branch *branch; /* May be NULL. */
+    /* Of the pull request's earlier builds of this job and head, the one that got furthest: by
+     * workflow run and attempt, or by build number. Its result is spent. May be NULL. */
+    const Build *earlier;
+} BranchFacts;
+
+bool store_branch_facts(Store *store, Pool *pool, const Build *build, BranchFacts *facts,
+                        GError **error);
+
 /* Builds. */
 
 /* Build: those on a server that are unfinished or watched for doubles. */

@@ -9,6 +9,7 @@
     List *: COLUMN_STRINGS)
 #define COLUMN(field, owner) { #field, TYPE_OF(field), offsetof(ROW, field), owner }
 #define PAIRS(field, owner) { #field, COLUMN_PAIRS, offsetof(ROW, field), owner }
+#define CACHE(field) { "cache_" #field, TYPE_OF(cache.field), offsetof(ROW, cache.field), OWNER_EXPLAINER }
 #define KEY(field) COLUMN(field, OWNER_KEY)
 #define ONCE(field) COLUMN(field, OWNER_NOBODY)
 #define WORKER(field) COLUMN(field, OWNER_WORKER)
@@ -33,7 +34,7 @@ TABLE(pulls, KEY(repo), KEY(number), WORKER(title), WORKER(author), WORKER(open)
       WORKER(notice), WORKER(notice_comment), WORKER(approval_told), WORKER(failures),
       WORKER(reason), WORKER(head_seen_ms), WORKER(retest), WORKER(retest_by), WORKER(requested),
       WORKER(ready_ms), WORKER(in_line), WORKER(merge_ms), WORKER(merged_onto), WORKER(merge_tries),
-      WORKER(merge_basis), WORKER(merge_refusal),
+      WORKER(merge_basis), WORKER(merge_refusal), WORKER(inspected_by_sha), WORKER(needs_sha),
       ONCE(wake_seq), ONCE(hinted_ms), ONCE(labeled_head), ONCE(labeled_s));
 #undef ROW
 
@@ -46,6 +47,11 @@ TABLE(judgements, KEY(repo), KEY(number), KEY(event), ONCE(kind), ONCE(argument)
 TABLE(git_tasks, KEY(repo), KEY(number), ONCE(serial), ONCE(head), ONCE(branch), EXECUTOR(due_at),
       EXECUTOR(failures), EXECUTOR(error), EXECUTOR(finished_ms), EXECUTOR(target),
       EXECUTOR(merged), EXECUTOR(conflicts), EXECUTOR(changed), EXECUTOR(too_many_changes));
+#undef ROW
+
+#define ROW Branch
+TABLE(branches, KEY(repo), KEY(number), ONCE(serial), ONCE(wanted), ONCE(since_s), EXECUTOR(due_at),
+      EXECUTOR(failures), EXECUTOR(error), EXECUTOR(pushed_ms));
 #undef ROW
 
 #define ROW Run
@@ -64,12 +70,14 @@ TABLE(jobs, KEY(repo), KEY(number), KEY(run), KEY(job), ONCE(name), WORKER(defin
       WORKER(unsafe), WORKER(carriers), WORKER(same_as),
       WORKER(queue_timeout_ms), WORKER(timeout_ms),
       WORKER(needs), WORKER(retries), WORKER(context), WORKER(required), WORKER(state),
-      WORKER(earlier_builds), WORKER(target), WORKER(carried_from), WORKER(failed_before));
+      WORKER(earlier_builds), WORKER(target), WORKER(carried_from), WORKER(failed_before),
+      WORKER(family), PAIRS(axes, OWNER_WORKER), WORKER(runner), WORKER(kind));
 #undef ROW
 
 #define ROW Build
 TABLE(builds, KEY(repo), KEY(number), KEY(run), KEY(job), KEY(attempt), ONCE(server), ONCE(path),
       ONCE(head), ONCE(queue_timeout_ms), ONCE(timeout_ms), ONCE(wanted_ms), ONCE(log_lines),
+      ONCE(kind), ONCE(cache_stats), ONCE(repeats_all),
       WORKER(wish),
       EXECUTOR(state), EXECUTOR(verdict), EXECUTOR(cause), EXECUTOR(detail), EXECUTOR(wait),
       EXECUTOR(place), EXECUTOR(marker), PAIRS(sent, OWNER_EXECUTOR),
@@ -77,9 +85,11 @@ TABLE(builds, KEY(repo), KEY(number), KEY(run), KEY(job), KEY(attempt), ONCE(ser
       EXECUTOR(queue_id), EXECUTOR(build_number), EXECUTOR(jenkins_started_ms), EXECUTOR(posted_ms),
       EXECUTOR(started_ms), EXECUTOR(ended_ms), EXECUTOR(duration_ms), EXECUTOR(agent_wait_ms),
       EXECUTOR(excused_ms), EXECUTOR(missing_ms), EXECUTOR(stopped_ms), EXECUTOR(stops),
-      EXECUTOR(watch_until_ms),
+      EXECUTOR(watch_until_ms), EXECUTOR(workflow_run), EXECUTOR(workflow_attempt),
       EXPLAINER(explained), EXPLAINER(failed_test_count), PAIRS(failed_tests, OWNER_EXPLAINER),
-      EXPLAINER(excerpt), EXPLAINER(excerpt_is_tail));
+      EXPLAINER(excerpt), EXPLAINER(excerpt_is_tail), CACHE(counted), CACHE(hits), CACHE(requests),
+      CACHE(percentage), { "steps", COLUMN_STEPS, offsetof(ROW, steps), OWNER_EXPLAINER },
+      PAIRS(artifacts, OWNER_EXPLAINER));
 #undef ROW
 
 #define ROW Status

@@ -1,0 +1,38 @@
+#include "bot/store/internal.h"
+
+List *store_branches_due(Store *store, Pool *pool, GError **error)
+{
+    db_begin(store->db, DB_READ);
+    List *branches = rows_select(store->db, pool, &branches_table,
+                                 "WHERE due_at > 0 ORDER BY due_at", NO_VALUES);
+    return store_end(store, 0, error) ? branches : NULL;
+}
+
+bool store_branch_finish(Store *store, const Branch *branch, GError **error)
+{
+    Db *db = store->db;
+    db_begin(db, DB_WRITE);
+    if (db_number(db, "SELECT count(*) FROM branches " OF_PULL " AND serial = ?3",
+                  VALUES(V(branch->repo), V(branch->number), V(branch->serial)))) {
+        rows_update(db, &branches_table, branch, OWNER_EXECUTOR);
+        pulls_wake(db, branch->repo, branch->number);
+    }
+    return store_end(store, RING(TOPIC_PULLS) | RING(TOPIC_BUILDS), error);
+}
+
+bool store_branch_facts(Store *store, Pool *pool, const Build *build, BranchFacts *facts,
+                        GError **error)
+{
+    Db *db = store->db;
+    db_begin(db, DB_READ);
+    facts->branch =
+        rows_find(db, pool, &branches_table, OF_PULL, VALUES(V(build->repo), V(build->number)));
+    facts->earlier = rows_find(
+        db, pool, &builds_table,
+        OF_PULL " AND server = ?3 AND path = ?4 AND head = ?5 AND build_number > 0"
+                " AND (run, attempt) < (?6, ?7)"
+                " ORDER BY workflow_run DESC, workflow_attempt DESC, build_number DESC LIMIT 1",
+        VALUES(V(build->repo), V(build->number), V(build->server), V(build->path),
+               V(build->head.hex), V(build->run), V(build->attempt)));
+    return store_end(store, 0, error);
+}
