@@ -72,7 +72,7 @@ static void read_servers(Reader *reader, const Field *field, const Node *node, v
                    "the server has no name; put its keys under one, such as `main:`");
         return;
     }
-    const List *entries = reader_some_entries(reader, field, node);
+    const List *entries = reader_entries(reader, field->name, node);
     LIST_EACH (const Entry, entry, entries) {
         ServerConfig *server = POOL_NEW(reader->pool, ServerConfig);
         bool named = check_name(reader, &SERVER_NAME, "this server's name", entry->key, entry->at);
@@ -89,8 +89,7 @@ static const Field TOP_FIELDS[] = {
     { "listen", read_address, AT(listen), "127.0.0.1:8080" },
     { "state_dir", read_path, AT(state_dir), "state" },
     { "github", read_github, AT(github), .required = "{token: {env: GITHUB_TOKEN}}" },
-    { "jenkins", read_servers, AT(servers),
-      .required = "{main: {url: ..., user: ..., token: ...}}" },
+    { "jenkins", read_servers, AT(servers), "" },
     { "defaults", read_defaults, AT(repos) }, /* Before `repos`, which uses it. */
     { "repos", read_repos, AT(repos), .required = "{owner/name: {jobs: [my-jenkins-job]}}" },
     { 0 },
@@ -106,6 +105,15 @@ static const char *api_url_of(Pool *pool, const char *url)
     return pool_printf(pool, "%s/api/v3", url);
 }
 
+static bool needs_jenkins(const Config *config)
+{
+    LIST_EACH (const RepoConfig, repo, config->repos)
+        LIST_EACH (const JobConfig, job, repo->jobs)
+            if (job->kind != KIND_WORKFLOW)
+                return true;
+    return false;
+}
+
 static void read_config(Reader *reader, const Node *root, Config *config)
 {
     if (root->kind != NODE_MAP) {
@@ -116,6 +124,13 @@ static void read_config(Reader *reader, const Node *root, Config *config)
     read_fields(reader, "the file", TOP_FIELDS, root, config);
     if (config->github.url && !config->github.api_url)
         config->github.api_url = api_url_of(config->pool, config->github.url);
+    const Entry *jenkins = yaml_entry(root, "jenkins");
+    bool is_blank = !jenkins || jenkins->value->kind == NODE_EMPTY ||
+                    (jenkins->value->kind == NODE_MAP && !list_size(jenkins->value->items));
+    if (is_blank && needs_jenkins(config))
+        problem_at(reader->problems, jenkins ? jenkins->value->at : root->at,
+                   "`jenkins` is %s, as in `jenkins: {main: {url: ..., user: ..., token: ...}}`",
+                   jenkins ? "empty; fill it" : "missing; add it");
     LIST_EACH (RepoConfig, repo, config->repos)
         repo_finish(reader, config, repo);
 }

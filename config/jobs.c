@@ -21,6 +21,12 @@ static const NameRule FULL_NAME = {
     "write the job's full name in Jenkins, such as folder/job, and not its URL",
 };
 
+static const NameRule WORKFLOW_FILE = {
+    "[^/[:cntrl:]]{1,250}\\.ya?ml",
+    "write the name of a file in .github/workflows, such as pr.yml, with no folder",
+};
+static const NameRule RUNNER = { "[^[:cntrl:]]{1,255}", "use at most 255 printable characters" };
+
 static bool check_variables(Reader *reader, const Entry *entry)
 {
     const Node *value = entry->value;
@@ -82,8 +88,11 @@ static void read_parameters(Reader *reader, const Field *field, const Node *node
 
 #define AT(member) offsetof(JobConfig, member)
 static const Field JOB_FIELDS[] = {
-    { "name", read_name, AT(name), .required = "cuda", .detail = &JOB_NAME },
+    { "name", read_name, AT(name), .detail = &JOB_NAME },
     { "job", read_name, AT(job), .detail = &FULL_NAME },
+    { "workflow", read_name, AT(job), .detail = &WORKFLOW_FILE },
+    { "multibranch", read_name, AT(job), .detail = &FULL_NAME },
+    { "runner", read_name, AT(runner), .detail = &RUNNER },
     { "server", read_name, AT(server), .detail = &SERVER_NAME },
     { "parameters", read_parameters, AT(parameters), "" },
     { "needs", read_names, AT(needs), "", .detail = &JOB_NAME },
@@ -109,12 +118,47 @@ static const Node *long_form(Pool *pool, const Node *node)
     return POOL_COPY(pool, &map);
 }
 
+/* A job that a push starts can be told nothing, and can be neither held back nor left out. */
+static void read_kind(Reader *reader, const Node *node, JobConfig *job)
+{
+    static const char *const refused[] = { "job",   "parameters", "needs",
+                                           "paths", "matrix",     "exclude" };
+    const Entry *workflow = yaml_entry(node, "workflow");
+    const Entry *multibranch = yaml_entry(node, "multibranch");
+    if (!workflow && !multibranch)
+        return;
+    job->kind = workflow ? KIND_WORKFLOW : KIND_MULTIBRANCH;
+    if (workflow && multibranch)
+        problem_at(reader->problems, multibranch->at,
+                   "this job has both `workflow` and `multibranch`; make it two jobs");
+    for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
+        const Entry *entry = yaml_entry(node, refused[i]);
+        if (entry)
+            problem_at(
+                reader->problems, entry->at,
+                "a `%s` job is started by a push to a branch, so it takes no `%s`; remove it",
+                workflow ? "workflow" : "multibranch", refused[i]);
+    }
+    const Entry *server = yaml_entry(node, "server");
+    if (workflow && server)
+        problem_at(reader->problems, server->at,
+                   "a `workflow` job runs on GitHub Actions, so it takes no `server`; remove it");
+    if (!yaml_entry(node, "name"))
+        job->name = job->job;
+}
+
 static JobConfig *read_job(Reader *reader, const Node *node)
 {
     guint problems_before = problems_count(reader->problems);
     JobConfig *job = POOL_NEW(reader->pool, JobConfig);
     read_fields(reader, "jobs", JOB_FIELDS, node, job);
-    if (job->name && !yaml_entry(node, "job") &&
+    read_kind(reader, node, job);
+    if (job->kind == KIND_JENKINS && !yaml_entry(node, "name") && !reader->is_partial)
+        problem_at(reader->problems, node->at, "`name` is missing; add it, as in `name: cuda`");
+    job->family = job->name;
+    job->axes = pool_list(reader->pool);
+    job->runner = job->runner ?: "";
+    if (job->kind == KIND_JENKINS && job->name && !yaml_entry(node, "job") &&
         check_name(reader, &FULL_NAME, "with no `job`, this name", job->name,
                    reader_position(reader, &job->name)))
         job->job = job->name;
@@ -143,6 +187,10 @@ void read_jobs(Reader *reader, const Field *field, const Node *node, void *targe
 
 static void settle_server(Reader *reader, const Config *config, const List *names, JobConfig *job)
 {
+    if (job->kind == KIND_WORKFLOW) {
+        job->server = ACTIONS_SERVER;
+        return;
+    }
     const char *typed = job->server;
     const ServerConfig *server = typed                   ? config_server(config, typed)
                                  : list_size(names) == 1 ? list_at(config->servers, 0)
@@ -240,7 +288,10 @@ static void check_unique(Reader *reader, GHashTable *names, GHashTable *requests
     }
     if (job->job && job->server)
         line = earlier_line(reader, requests, request_key(reader->scratch, job), job);
-    if (line)
+    if (line && job->kind != KIND_JENKINS)
+        problem_at(reader->problems, at, "job `%s` follows the same builds as line %d; remove one",
+                   job->name, line);
+    else if (line)
         problem_at(reader->problems, at,
                    "job `%s` has the same server, job and parameters as line %d, so Jenkins would "
                    "make one build of both; remove one, or vary a parameter",
@@ -260,8 +311,14 @@ void jobs_finish(Reader *reader, const Config *config, const RepoConfig *repo)
         settle_server(reader, config, servers, job);
         if (job->name)
             check_unique(reader, names, requests, job);
-        if (job->name && job->job && repo->parameter_set == PARAMETERS_NONE)
+        if (job->name && job->job && job->kind == KIND_JENKINS &&
+            repo->parameter_set == PARAMETERS_NONE)
             check_head_is_sent(reader, job);
+        if (job->name && job->kind != KIND_JENKINS && repo->merge.current_target)
+            problem_at(reader->problems, reader_position(reader, &repo->merge.current_target),
+                       "job `%s` tests the head and not its merge with the target, so "
+                       "`current_target` cannot hold; remove one of them",
+                       job->name);
         LIST_EACH (const Pair, pair, job->parameters)
             if (list_has_name(own, pair->name))
                 problem_at(reader->problems, reader_position(reader, &pair->name),

@@ -121,6 +121,8 @@ static void read_merge(Reader *reader, const Field *field, const Node *node, voi
 static const Field REPORT_FIELDS[] = {
     { "log_lines", read_number, AT(report.log_lines), "0", .least = "0", .most = "500" },
     { "job_statuses", read_flag, AT(report.job_statuses), "false" },
+    { "cache_stats", read_flag, AT(report.cache_stats), "false" },
+    { "hide_axes", read_names, AT(report.hide_axes), "", .detail = &AXIS_NAME },
     { 0 },
 };
 
