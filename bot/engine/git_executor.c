@@ -12,8 +12,10 @@ enum {
 typedef struct {
     Engine *engine;
     Pool *pool;
-    GitTask task;
+    int64_t repo;
     const char *repo_name;
+    GitTask task;  /* One of these two */
+    Branch branch; /* has a number. */
     pthread_t thread;
     atomic_bool done;
 } Errand;
@@ -23,29 +25,41 @@ typedef struct {
     List *errands;
 } GitExecutor;
 
-static const GitMerge *merge(const Errand *errand, GError **error)
+static bool address(const Errand *errand, GitPullRequest *request, GError **error)
 {
     Engine *engine = errand->engine;
     Pool *pool = errand->pool;
     const GithubConfig *github = &engine->config->github;
-    const char *token = github_git_token(engine->github, pool, errand->repo_name, error);
-    if (!token)
-        return NULL;
-    GitMergeRequest request = {
-        .mirror = pool_printf(pool, "%s/mirrors/%" PRId64 ".git", engine->config->state_dir,
-                              errand->task.repo),
-        .remote = { pool_printf(pool, "%s/%s.git", github->url, errand->repo_name), token,
-                    github->route },
-        .number = errand->task.number,
-        .head = errand->task.head,
-        .branch = errand->task.branch,
-    };
-    return git_merge_pull(pool, &request, &engine->stopping, error);
+    request->mirror =
+        pool_printf(pool, "%s/mirrors/%" PRId64 ".git", engine->config->state_dir, errand->repo);
+    request->remote = (GitRemote){ pool_printf(pool, "%s/%s.git", github->url, errand->repo_name),
+                                   github_git_token(engine->github, pool, errand->repo_name, error),
+                                   github->route };
+    return request->remote.token != NULL;
 }
 
-static void record(Errand *errand, const GitMerge *merged, const GError *error)
+/* Returns when to try again; 0 after a refusal. */
+static int64_t note_failure(const Errand *errand, const GError *problem, int *failures,
+                            const char **message)
 {
+    *message = pool_take(errand->pool, text_line(problem->message, LONGEST_ERROR));
+    *failures = error_is(problem, ERROR_REFUSED) ? 0 : *failures + 1;
+    return *failures ? clock_now_ms() +
+                           clock_backoff_ms(*failures, errand->engine->config->github.poll_ms)
+                     : 0;
+}
+
+static bool merge(Errand *errand, GError **error)
+{
+    Engine *engine = errand->engine;
     GitTask *task = &errand->task;
+    GitPullRequest request = { .number = task->number, .head = task->head, .branch = task->branch };
+    g_autoptr(GError) problem = NULL;
+    const GitMerge *merged =
+        address(errand, &request, &problem)
+            ? git_merge_pull(errand->pool, &request, &engine->stopping, &problem)
+            : NULL;
+
     task->finished_ms = clock_now_ms();
     if (merged) {
         task->failures = 0;
@@ -54,27 +68,44 @@ static void record(Errand *errand, const GitMerge *merged, const GError *error)
         task->conflicts = merged->conflicts;
         task->changed = merged->changed;
         task->too_many_changes = merged->too_many_changes;
-        return;
+    } else {
+        task->due_at = note_failure(errand, problem, &task->failures, &task->error);
     }
-    task->error = pool_take(errand->pool, text_line(error->message, LONGEST_ERROR));
-    if (error_is(error, ERROR_REFUSED))
-        task->failures = 0;
-    else
-        task->due_at = task->finished_ms +
-                       clock_backoff_ms(++task->failures, errand->engine->config->github.poll_ms);
+    return engine->stopping || store_git_finish(engine->store, task, error);
+}
+
+static bool push(Errand *errand, GError **error)
+{
+    Engine *engine = errand->engine;
+    Branch *branch = &errand->branch;
+    GitPullRequest request = { .number = branch->number,
+                               .head = branch->wanted,
+                               .branch = branch_name(errand->pool, branch->number) };
+    const char *change = sha_is_set(&branch->wanted)
+                             ? pool_printf(errand->pool, "at %s", branch->wanted.hex)
+                             : "gone";
+    g_autoptr(GError) problem = NULL;
+    if (address(errand, &request, &problem) &&
+        git_push_branch(&request, &engine->stopping, &problem)) {
+        *branch =
+            (Branch){ branch->repo, branch->number, branch->serial, .pushed_ms = clock_now_ms() };
+        log_info("%s#%d: %s is now %s", errand->repo_name, branch->number, request.branch, change);
+    } else {
+        branch->due_at = note_failure(errand, problem, &branch->failures, &branch->error);
+        if (branch->failures <= 1)
+            log_warning("%s#%d: %s is not yet %s: %s", errand->repo_name, branch->number,
+                        request.branch, change, branch->error);
+    }
+    return engine->stopping || store_branch_finish(engine->store, branch, error);
 }
 
 static void *errand_main(void *context)
 {
     Errand *errand = context;
     Engine *engine = errand->engine;
-    g_autoptr(GError) problem = NULL;
-    const GitMerge *merged = merge(errand, &problem);
-    record(errand, merged, problem);
-
     g_autoptr(GError) error = NULL;
-    if (!engine->stopping && !store_git_finish(engine->store, &errand->task, &error)) {
-        log_error("%s#%d: %s", errand->repo_name, errand->task.number, error->message);
+    if (!(errand->task.number ? merge : push)(errand, &error)) {
+        log_error("%s: %s", errand->repo_name, error->message);
         bell_wait(&engine->stop_bell, 0, clock_now_ms() + SECOND_MS);
     }
     errand->done = true;
@@ -82,21 +113,28 @@ static void *errand_main(void *context)
     return NULL;
 }
 
-static void start_errand(GitExecutor *executor, const GitTask *task, const Repo *repo)
+/* Copies what it keeps of the task or branch. */
+static void start_errand(GitExecutor *executor, const Repo *repo, const GitTask *task,
+                         const Branch *branch)
 {
     Pool *pool = pool_new();
     Errand *errand = POOL_NEW(pool, Errand);
     errand->engine = executor->engine;
     errand->pool = pool;
+    errand->repo = repo->id;
     errand->repo_name = pool_strdup(pool, repo->full_name);
-    errand->task = (GitTask){ task->repo,
-                              task->number,
-                              task->serial,
-                              task->head,
-                              pool_strdup(pool, task->branch),
-                              .failures = task->failures,
-                              .target = task->target };
-    errand->thread = thread_start("fetch", errand_main, errand);
+    if (task)
+        errand->task = (GitTask){ task->repo,
+                                  task->number,
+                                  task->serial,
+                                  task->head,
+                                  pool_strdup(pool, task->branch),
+                                  .failures = task->failures,
+                                  .target = task->target };
+    else
+        errand->branch = (Branch){ branch->repo, branch->number, branch->serial, branch->wanted,
+                                   .failures = branch->failures };
+    errand->thread = thread_start("git", errand_main, errand);
     list_add(executor->errands, errand);
 }
 
@@ -107,33 +145,45 @@ static void finish_errand(void *context)
     pool_free(errand->pool);
 }
 
-static bool mirror_is_busy(const GitExecutor *executor, int64_t repo)
+/* The repository, if work that is due then can start in its mirror now. Keeps `next_ms` the
+ * earliest time still to come. */
+static const Repo *free_mirror(const GitExecutor *executor, const List *repos, int64_t id,
+                               int64_t due_at, int64_t *next_ms)
 {
+    if (due_at > clock_now_ms()) {
+        *next_ms = MIN(*next_ms ?: due_at, due_at);
+        return NULL;
+    }
     LIST_EACH (const Errand, errand, executor->errands)
-        if (errand->task.repo == repo)
-            return true;
-    return false;
+        if (errand->repo == id)
+            return NULL;
+    const Repo *repo = engine_find_repo(repos, id);
+    return repo && config_repo(executor->engine->config, repo->name) ? repo : NULL;
 }
 
 static int64_t step(void *context, Pool *pool, GError **error)
 {
     GitExecutor *executor = context;
-    Engine *engine = executor->engine;
+    Store *store = executor->engine->store;
     for (guint i = executor->errands->len; i-- > 0;)
         if (((Errand *)list_at(executor->errands, i))->done)
             g_ptr_array_remove_index(executor->errands, i);
 
-    List *tasks = store_git_tasks(engine->store, pool, error);
-    List *repos = list_size(tasks) ? store_repos(engine->store, pool, error) : NULL;
-    LIST_EACH (const GitTask, task, tasks) {
-        if (task->due_at > clock_now_ms())
-            return task->due_at;
-        const Repo *repo = engine_find_repo(repos, task->repo);
-        if (repo && config_repo(engine->config, repo->name) &&
-            !mirror_is_busy(executor, task->repo))
-            start_errand(executor, task, repo);
+    List *branches = store_branches_due(store, pool, error);
+    List *tasks = branches ? store_git_tasks(store, pool, error) : NULL;
+    List *repos = tasks && tasks->len + branches->len ? store_repos(store, pool, error) : NULL;
+    int64_t next_ms = 0;
+    LIST_EACH (const Branch, branch, branches) {
+        const Repo *repo = free_mirror(executor, repos, branch->repo, branch->due_at, &next_ms);
+        if (repo)
+            start_errand(executor, repo, NULL, branch);
     }
-    return 0;
+    LIST_EACH (const GitTask, task, tasks) {
+        const Repo *repo = free_mirror(executor, repos, task->repo, task->due_at, &next_ms);
+        if (repo)
+            start_errand(executor, repo, task, NULL);
+    }
+    return next_ms;
 }
 
 void *git_executor_main(void *context)

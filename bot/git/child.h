@@ -5,3 +5,4 @@
 
 json_t *git_child_pull(Pool *pool, const json_t *json, GError **error);
 json_t *git_child_checkout(Pool *pool, const json_t *json, GError **error);
+json_t *git_child_push(Pool *pool, const json_t *json, GError **error);

@@ -21,14 +21,27 @@ static json_t *ask_child(json_t *request, GitProcess *process, GError **error)
     return answer && !git_decode_error(answer, error) ? g_steal_pointer(&answer) : NULL;
 }
 
-const GitMerge *git_merge_pull(Pool *pool, const GitMergeRequest *request,
-                               const atomic_bool *give_up, GError **error)
+static json_t *ask_about_pull(const char *kind, const GitPullRequest *request,
+                              const atomic_bool *give_up, GError **error)
 {
     GitProcess process = { .stall_s = GIT_STALL_S, .give_up = give_up };
-    g_autoptr(json_t) answer = ask_child(git_encode_pull(request), &process, error);
+    json_t *answer = ask_child(git_encode_pull(kind, request), &process, error);
     if (process.crashed)
         git_mirror_condemn(request->mirror);
+    return answer;
+}
+
+const GitMerge *git_merge_pull(Pool *pool, const GitPullRequest *request,
+                               const atomic_bool *give_up, GError **error)
+{
+    g_autoptr(json_t) answer = ask_about_pull("pull", request, give_up, error);
     return answer ? git_decode_merge(pool, answer) : NULL;
+}
+
+bool git_push_branch(const GitPullRequest *request, const atomic_bool *give_up, GError **error)
+{
+    g_autoptr(json_t) answer = ask_about_pull("push", request, give_up, error);
+    return answer != NULL;
 }
 
 const GitMerge *git_checkout_merge(Pool *pool, const GitCheckoutRequest *request, GError **error)

@@ -18,8 +18,8 @@ typedef struct {
     GitRemote remote;
     int number; /* Of the pull request. */
     Sha head;
-    const char *branch; /* The target. */
-} GitMergeRequest;
+    const char *branch; /* The target of a merge, or of a push. */
+} GitPullRequest;
 
 enum {
     GIT_MOST_CONFLICTS = 50,
@@ -39,7 +39,7 @@ typedef struct {
 /* Fetches the head and the target's tip, verifies both and merges them in memory. Blocks until the
  * child is done, has stalled or is past its deadline, or `*give_up` turns true. ERROR_REFUSED if
  * the two share no history; any other error is worth retrying. Messages are fit for a comment. */
-const GitMerge *git_merge_pull(Pool *pool, const GitMergeRequest *request,
+const GitMerge *git_merge_pull(Pool *pool, const GitPullRequest *request,
                                const atomic_bool *give_up, GError **error);
 
 enum {
@@ -58,6 +58,10 @@ typedef struct {
 /* Leaves exactly the merge of the two commits in the directory, unless they conflict. `changed` is
  * empty. ERROR_INVALID, with nothing touched, if the directory holds anything else. */
 const GitMerge *git_checkout_merge(Pool *pool, const GitCheckoutRequest *request, GError **error);
+
+/* Forces the branch to the head, or deletes it if the head is unset. Blocks as git_merge_pull does.
+ * ERROR_REFUSED if the server rejects the push; any other error is worth retrying. */
+bool git_push_branch(const GitPullRequest *request, const atomic_bool *give_up, GError **error);
 
 /* The child's `main`. */
 int git_child_main(void);

@@ -35,16 +35,16 @@ static GitRemote decode_remote(const json_t *request)
     };
 }
 
-json_t *git_encode_pull(const GitMergeRequest *request)
+json_t *git_encode_pull(const char *kind, const GitPullRequest *request)
 {
-    return json_pack("{ss si so ss si ss ss}", "kind", "pull", "parent", getpid(), "remote",
+    return json_pack("{ss si so ss si ss ss}", "kind", kind, "parent", getpid(), "remote",
                      encode_remote(&request->remote), "mirror", request->mirror, "number",
                      request->number, "head", request->head.hex, "branch", request->branch);
 }
 
-GitMergeRequest git_decode_pull(const json_t *request)
+GitPullRequest git_decode_pull(const json_t *request)
 {
-    return (GitMergeRequest){
+    return (GitPullRequest){
         .mirror = json_text(request, "mirror"),
         .remote = decode_remote(request),
         .number = (int)json_int(request, "number"),

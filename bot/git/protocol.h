@@ -7,13 +7,13 @@
 #include "bot/git/git.h"
 
 /* Encoders return a new reference; a request's is NULL if some text is not UTF-8. */
-json_t *git_encode_pull(const GitMergeRequest *request);
+json_t *git_encode_pull(const char *kind, const GitPullRequest *request);
 json_t *git_encode_checkout(const GitCheckoutRequest *request);
 json_t *git_encode_merge(const GitMerge *merge);
 json_t *git_encode_error(const GError *error);
 
 /* These borrow from `request`. */
-GitMergeRequest git_decode_pull(const json_t *request);
+GitPullRequest git_decode_pull(const json_t *request);
 GitCheckoutRequest git_decode_checkout(const json_t *request);
 
 const GitMerge *git_decode_merge(Pool *pool, const json_t *answer);

@@ -1,4 +1,4 @@
-/* The child's work for git_merge_pull. */
+/* The child's work for git_merge_pull and git_push_branch. */
 #include <git2/sys/mempack.h>
 
 #include "bot/git/child.h"
@@ -9,7 +9,7 @@
 
 typedef struct {
     Pool *pool;
-    GitMergeRequest request;
+    GitPullRequest request;
     const char *branch_ref;
     const char *pull_ref;
     GitMerge merge;
@@ -17,7 +17,7 @@ typedef struct {
 
 static bool fetch_refs(git_repository *mirror, Pull *pull, GError **error)
 {
-    const GitMergeRequest *request = &pull->request;
+    const GitPullRequest *request = &pull->request;
     g_autoptr(GitConnection) connection = git_connect(mirror, &request->remote, error);
     if (!connection)
         return false;
@@ -36,15 +36,16 @@ static bool fetch_refs(git_repository *mirror, Pull *pull, GError **error)
            git_mirror_keep(mirror, pull->branch_ref, target, error);
 }
 
-/* The pull request's ref can lag behind its head, or have been forced away from it. */
-static bool fetch_head_by_sha(git_repository *mirror, const Pull *pull, GError **error)
+/* By `name`: the pull request's ref, or the SHA, since that ref can lag or have been forced away.
+ */
+static bool fetch_head(git_repository *mirror, const Pull *pull, const char *name, GError **error)
 {
-    const GitMergeRequest *request = &pull->request;
+    const GitPullRequest *request = &pull->request;
     g_autoptr(GitConnection) connection = git_connect(mirror, &request->remote, error);
     if (!connection)
         return false;
     List *wanted = pool_list(pull->pool);
-    list_add(wanted, request->head.hex);
+    list_add(wanted, name);
     git_connection_download(connection, wanted, NULL); /* A server need not consent. */
     return git_mirror_has(mirror, &request->head) ||
            error_set(error, ERROR_UNAVAILABLE, "the git server does not have commit %.7s at %s",
@@ -71,7 +72,7 @@ static bool fetch_and_merge(git_repository *mirror, void *context, GError **erro
     const Sha *head = &pull->request.head;
     pull->merge = (GitMerge){ 0 };
     return fetch_refs(mirror, pull, error) &&
-           (git_mirror_has(mirror, head) || fetch_head_by_sha(mirror, pull, error)) &&
+           (git_mirror_has(mirror, head) || fetch_head(mirror, pull, head->hex, error)) &&
            git_mirror_keep(mirror, pull->pull_ref, head, error) && write_to_memory(mirror, error) &&
            git_merge_make(pull->pool, mirror, head, &pull->merge, error) &&
            git_merge_list_changes(pull->pool, mirror, head, &pull->merge, error);
@@ -88,21 +89,42 @@ static void hide_path(GError *error, const char *mirror)
     error->message = g_string_free(message, FALSE);
 }
 
-json_t *git_child_pull(Pool *pool, const json_t *json, GError **error)
+static bool fetch_and_push(git_repository *mirror, void *context, GError **error)
 {
-    Pull pull = { .pool = pool, .request = git_decode_pull(json) };
-    pull.branch_ref = pool_printf(pool, "refs/heads/%s", pull.request.branch);
-    pull.pull_ref = pool_printf(pool, "refs/pull/%d/head", pull.request.number);
+    Pull *pull = context;
+    const Sha *head = &pull->request.head;
+    /* The mirror may have been made anew since the merge. */
+    bool has_head = !sha_is_set(head) || git_mirror_has(mirror, head) ||
+                    fetch_head(mirror, pull, pull->pull_ref, NULL) ||
+                    fetch_head(mirror, pull, head->hex, error);
+    return has_head && git_force_push(mirror, &pull->request.remote, pull->branch_ref, head, error);
+}
+
+static bool work_in_mirror(Pull *pull, GitMirrorWork *work, GError **error)
+{
+    pull->branch_ref = pool_printf(pull->pool, "refs/heads/%s", pull->request.branch);
+    pull->pull_ref = pool_printf(pull->pool, "refs/pull/%d/head", pull->request.number);
 
     /* A valid name has none of the characters that mean something in a refspec. */
     int is_valid = 0;
-    if (git_reference_name_is_valid(&is_valid, pull.branch_ref) < 0 || !is_valid) {
-        error_set(error, ERROR_INVALID, "%s is not a valid branch name", pull.request.branch);
-        return NULL;
-    }
-    if (git_mirror_use(pull.request.mirror, fetch_and_merge, &pull, error))
-        return git_encode_merge(&pull.merge);
+    if (git_reference_name_is_valid(&is_valid, pull->branch_ref) < 0 || !is_valid)
+        return error_set(error, ERROR_INVALID, "%s is not a valid branch name",
+                         pull->request.branch);
+    if (git_mirror_use(pull->request.mirror, work, pull, error))
+        return true;
     if (error_is(*error, ERROR_LOCAL))
-        hide_path(*error, pull.request.mirror);
-    return NULL;
+        hide_path(*error, pull->request.mirror);
+    return false;
+}
+
+json_t *git_child_pull(Pool *pool, const json_t *json, GError **error)
+{
+    Pull pull = { .pool = pool, .request = git_decode_pull(json) };
+    return work_in_mirror(&pull, fetch_and_merge, error) ? git_encode_merge(&pull.merge) : NULL;
+}
+
+json_t *git_child_push(Pool *pool, const json_t *json, GError **error)
+{
+    Pull pull = { .pool = pool, .request = git_decode_pull(json) };
+    return work_in_mirror(&pull, fetch_and_push, error) ? json_object() : NULL;
 }

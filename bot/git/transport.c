@@ -9,6 +9,7 @@ struct GitConnection {
     const char *token;
     bool token_was_sent;
     git_fetch_options options;
+    char *rejection; /* Of a push. */
 };
 
 /* A second challenge is a refusal, which libgit2 would otherwise answer 15 times. */
@@ -42,6 +43,29 @@ static int on_message(G_GNUC_UNUSED const char *text, G_GNUC_UNUSED int size,
     return 0;
 }
 
+static int on_packing(G_GNUC_UNUSED int stage, G_GNUC_UNUSED uint32_t done,
+                      G_GNUC_UNUSED uint32_t total, G_GNUC_UNUSED void *context)
+{
+    git_report_progress();
+    return 0;
+}
+
+static int on_upload(G_GNUC_UNUSED unsigned done, G_GNUC_UNUSED unsigned total,
+                     G_GNUC_UNUSED size_t bytes, G_GNUC_UNUSED void *context)
+{
+    git_report_progress();
+    return 0;
+}
+
+/* A push that the server rejects still returns 0. Only this tells. */
+static int on_pushed(G_GNUC_UNUSED const char *ref, const char *status, void *context)
+{
+    GitConnection *connection = context;
+    g_free(connection->rejection);
+    connection->rejection = g_strdup(status);
+    return 0;
+}
+
 static void set_options(GitConnection *connection)
 {
     git_fetch_options *options = &connection->options;
@@ -51,10 +75,14 @@ static void set_options(GitConnection *connection)
     options->callbacks.credentials = on_challenge;
     options->callbacks.transfer_progress = on_progress;
     options->callbacks.sideband_progress = on_message;
+    options->callbacks.pack_progress = on_packing;
+    options->callbacks.push_transfer_progress = on_upload;
+    options->callbacks.push_update_reference = on_pushed;
     options->callbacks.payload = connection;
 }
 
-GitConnection *git_connect(git_repository *repository, const GitRemote *remote, GError **error)
+static GitConnection *connect_for(git_direction direction, git_repository *repository,
+                                  const GitRemote *remote, GError **error)
 {
     g_autoptr(GitConnection) connection = g_new0(GitConnection, 1);
     connection->token = remote->token;
@@ -65,12 +93,22 @@ GitConnection *git_connect(git_repository *repository, const GitRemote *remote, 
     options.callbacks = connection->options.callbacks;
     options.follow_redirects = connection->options.follow_redirects;
     if (git_remote_create_anonymous(&connection->remote, repository, remote->url) < 0 ||
-        git_remote_connect_ext(connection->remote, GIT_DIRECTION_FETCH, &options) < 0) {
-        error_set(error, ERROR_UNAVAILABLE, "cannot reach the git repository: %s",
-                  git_failure_text());
+        git_remote_connect_ext(connection->remote, direction, &options) < 0) {
+        /* libgit2 gives the status only in words. */
+        if (direction == GIT_DIRECTION_PUSH && g_str_has_suffix(git_failure_text(), " 403"))
+            error_set(error, ERROR_REFUSED,
+                      "the bot may not push; it needs write access to Contents");
+        else
+            error_set(error, ERROR_UNAVAILABLE, "cannot reach the git repository: %s",
+                      git_failure_text());
         return NULL;
     }
     return g_steal_pointer(&connection);
+}
+
+GitConnection *git_connect(git_repository *repository, const GitRemote *remote, GError **error)
+{
+    return connect_for(GIT_DIRECTION_FETCH, repository, remote, error);
 }
 
 void git_connection_free(GitConnection *connection)
@@ -78,6 +116,7 @@ void git_connection_free(GitConnection *connection)
     if (!connection)
         return;
     git_remote_free(connection->remote);
+    g_free(connection->rejection);
     g_free(connection);
 }
 
@@ -108,4 +147,28 @@ bool git_connection_download(GitConnection *connection, const List *wanted, GErr
     return git_remote_download(connection->remote, &refspecs, &connection->options) == 0 ||
            error_set(error, is_our_fault(git_failure_class()) ? ERROR_LOCAL : ERROR_UNAVAILABLE,
                      "cannot fetch from the git repository: %s", git_failure_text());
+}
+
+bool git_force_push(git_repository *repository, const GitRemote *remote, const char *ref,
+                    const Sha *sha, GError **error)
+{
+    g_autoptr(GitConnection) connection =
+        connect_for(GIT_DIRECTION_PUSH, repository, remote, error);
+    if (!connection)
+        return false;
+    Sha tip = git_connection_tip(connection, ref);
+    if (sha_equal(&tip, sha))
+        return true;
+
+    g_autofree char *refspec =
+        g_strdup_printf("%s%s:%s", sha_is_set(sha) ? "+" : "", sha->hex, ref);
+    git_push_options options = GIT_PUSH_OPTIONS_INIT;
+    options.callbacks = connection->options.callbacks;
+    options.follow_redirects = connection->options.follow_redirects;
+    connection->rejection = g_strdup("the server did not confirm it");
+    connection->token_was_sent = false;
+    if (git_remote_upload(connection->remote, &(git_strarray){ &refspec, 1 }, &options) < 0)
+        return error_set(error, is_our_fault(git_failure_class()) ? ERROR_LOCAL : ERROR_UNAVAILABLE,
+                         "cannot push to the git repository: %s", git_failure_text());
+    return !connection->rejection || error_set(error, ERROR_REFUSED, "%s", connection->rejection);
 }

@@ -17,3 +17,8 @@ Sha git_connection_tip(const GitConnection *connection, const char *ref);
 /* Downloads a list of refs, patterns of refs or SHAs, and writes no ref. Success does not mean
  * that the server had them: look for the commits afterwards. */
 bool git_connection_download(GitConnection *connection, const List *wanted, GError **error);
+
+/* Moves the server's ref of this full name to `sha`, or deletes it if that is unset. ERROR_REFUSED
+ * if the server rejects that. */
+bool git_force_push(git_repository *repository, const GitRemote *remote, const char *ref,
+                    const Sha *sha, GError **error);

@@ -45,6 +45,9 @@ void run_comment_optional(const Report *report, GString *comment, const Run *run
 /* failures.c: explains those of `jobs`, all from `report->decision->run`, that failed or erred. */
 void failures_explain(const Report *report, GString *comment, const List *jobs);
 
+/* steps.c: inner jobs, stages, artifacts and cache figures. */
+void steps_add(const Report *report, GString *comment, const Run *run);
+
 /* run_details.c: the parameters and repositories, folded away. */
 void run_details(const Report *report, GString *comment, const Run *run);
 

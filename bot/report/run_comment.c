@@ -185,6 +185,8 @@ void run_comment_body(const Report *report, GString *comment, const Run *run, bo
         link_commit(report, run->target_repo, &run->target), why_started(pool, run));
     add_table(report, comment, jobs);
     add_legend(comment, run);
+    if (is_verdict)
+        steps_add(report, comment, run);
     run_details(report, comment, run);
 }
 

@@ -15,7 +15,7 @@
 
 static Pool *pool;
 static const char *root;
-static GitMergeRequest request;
+static GitPullRequest request;
 
 /* Runs a script in the remote repository, and returns what it printed. */
 static const char *sh(const char *script)
@@ -48,10 +48,10 @@ static int set_up(G_GNUC_UNUSED void **state)
 {
     pool = pool_new();
     root = pool_take(pool, g_dir_make_tmp("autotester-git-XXXXXX", NULL));
-    request = (GitMergeRequest){ .mirror = pool_printf(pool, "%s/mirror", root),
-                                 .remote.url = pool_printf(pool, "%s/remote", root),
-                                 .number = 7,
-                                 .branch = "dev" };
+    request = (GitPullRequest){ .mirror = pool_printf(pool, "%s/mirror", root),
+                                .remote.url = pool_printf(pool, "%s/remote", root),
+                                .number = 7,
+                                .branch = "dev" };
     g_mkdir_with_parents(request.remote.url, 0700);
     sh("git init -qb dev; git config user.name maintainer; git config user.email m@invalid\n"
        "put old 1; git branch change; put theirs 1");
