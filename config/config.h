@@ -54,6 +54,10 @@ typedef enum {
     KIND_MULTIBRANCH,
 } JobKind;
 
+/* The two axes that mean something to the bot. */
+#define AXIS_JOBS "jobs"
+#define AXIS_PROJECT "project"
+
 /* A job, or one cell of a matrix job. */
 typedef struct {
     const char *name;
@@ -74,6 +78,13 @@ typedef struct {
     int64_t queue_timeout_ms;
     int64_t timeout_ms;
 } JobConfig;
+
+/* A family's cells are listed together, and share `branches`, `paths` and `manual`. `previous` may
+ * be NULL. */
+static inline bool config_same_family(const JobConfig *previous, const JobConfig *job)
+{
+    return previous && g_str_equal(previous->family, job->family);
+}
 
 typedef struct {
     const char *alias;
@@ -197,6 +208,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 /* NULL if there is none. Both ignore case. */
 const RepoConfig *config_repo(const Config *config, const char *name);
 const ServerConfig *config_server(const Config *config, const char *name);
+
+/* "did you mean `x`?" if one of `names` is near `typed`, else "use one of: x, y". */
+const char *config_suggest(Pool *pool, const char *typed, const List *names);
 
 /* Whether a list of path patterns takes `path`: the last that matches decides. */
 bool config_covers_path(const List *patterns, const char *path);

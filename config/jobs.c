@@ -2,21 +2,18 @@
 
 #include <string.h>
 
+#include "config/family.h"
 #include "config/names.h"
 #include "config/needs.h"
 #include "config/patterns.h"
 #include "config/values.h"
 #include "config/variables.h"
 
-enum {
-    MAX_VALUE_BYTES = 16 * 1024
-};
-
 static const NameRule JOB_NAME = { "[^[:cntrl:]]{1,255}", "use at most 255 printable characters" };
 static const NameRule SERVER_NAME = { ".+", "name a server under `jenkins`" };
 static const NameRule PARAMETER_NAME = { "[A-Za-z0-9_][A-Za-z0-9_.-]{0,254}",
                                          "use letters, digits, _, . and -" };
-static const NameRule FULL_NAME = {
+const NameRule JOB_FULL_NAME = {
     "(?=.{1,255}$)(?!(.*/)?\\.\\.?(/|$))([^/:[:cntrl:]]+)(/[^/:[:cntrl:]]+)*",
     "write the job's full name in Jenkins, such as folder/job, and not its URL",
 };
@@ -37,7 +34,7 @@ static bool check_variables(Reader *reader, const Entry *entry)
             reader->problems, value->at,
             "parameter `%s` has a ${ with no }; close it, and put the value in quotes", entry->key);
     LIST_EACH (const char, name, filled.used)
-        if (!list_has_name(known, name))
+        if (strchr(name, '.') && !list_has_name(known, name)) /* Axes are checked cell by cell. */
             return problem_at(reader->problems, value->at,
                               "parameter `%s` uses an unknown variable; %s", entry->key,
                               reader_suggest(reader, name, known));
@@ -65,9 +62,9 @@ static bool check_parameter(Reader *reader, const Entry *entry)
     if (value->kind == NODE_LIST || value->kind == NODE_MAP)
         return problem_at(problems, value->at, "parameter `%s` must be text; put it in quotes",
                           entry->key);
-    if (strlen(value->text) > MAX_VALUE_BYTES)
+    if (strlen(value->text) > MAX_PARAMETER_BYTES)
         return problem_at(problems, value->at, "parameter `%s` is larger than %d KiB; shorten it",
-                          entry->key, MAX_VALUE_BYTES / 1024);
+                          entry->key, MAX_PARAMETER_BYTES / 1024);
     return check_variables(reader, entry);
 }
 
@@ -82,6 +79,7 @@ static void read_parameters(Reader *reader, const Field *field, const Node *node
         pair->name = pool_strdup(reader->pool, entry->key);
         pair->value = pool_strdup(reader->pool, entry->value->text);
         reader_note_key(reader, &pair->name, entry);
+        reader_note(reader, &pair->value, entry->value);
         list_add(parameters, pair);
     }
 }
@@ -89,12 +87,14 @@ static void read_parameters(Reader *reader, const Field *field, const Node *node
 #define AT(member) offsetof(JobConfig, member)
 static const Field JOB_FIELDS[] = {
     { "name", read_name, AT(name), .detail = &JOB_NAME },
-    { "job", read_name, AT(job), .detail = &FULL_NAME },
+    { "job", read_name, AT(job), .detail = &JOB_FULL_NAME },
     { "workflow", read_name, AT(job), .detail = &WORKFLOW_FILE },
-    { "multibranch", read_name, AT(job), .detail = &FULL_NAME },
+    { "multibranch", read_name, AT(job), .detail = &JOB_FULL_NAME },
     { "runner", read_name, AT(runner), .detail = &RUNNER },
     { "server", read_name, AT(server), .detail = &SERVER_NAME },
     { "parameters", read_parameters, AT(parameters), "" },
+    { "matrix", read_matrix, offsetof(Family, matrix) },
+    { "exclude", read_exclude, offsetof(Family, exclude) },
     { "needs", read_names, AT(needs), "", .detail = &JOB_NAME },
     { "branches", read_branch_patterns, AT(branches), "" },
     { "paths", read_path_patterns, AT(paths), "" },
@@ -147,19 +147,22 @@ static void read_kind(Reader *reader, const Node *node, JobConfig *job)
         job->name = job->job;
 }
 
-static JobConfig *read_job(Reader *reader, const Node *node)
+static Family *read_job(Reader *reader, const Node *node)
 {
     guint problems_before = problems_count(reader->problems);
-    JobConfig *job = POOL_NEW(reader->pool, JobConfig);
-    read_fields(reader, "jobs", JOB_FIELDS, node, job);
+    Family *family = POOL_NEW(reader->scratch, Family);
+    JobConfig *job = &family->job;
+    read_fields(reader, "jobs", JOB_FIELDS, node, family);
+    if (family->exclude && !family->matrix)
+        problem_at(reader->problems, reader_position(reader, &family->exclude),
+                   "`exclude` takes cells out of a `matrix`, and this job has none; remove it");
     read_kind(reader, node, job);
     if (job->kind == KIND_JENKINS && !yaml_entry(node, "name") && !reader->is_partial)
         problem_at(reader->problems, node->at, "`name` is missing; add it, as in `name: cuda`");
     job->family = job->name;
-    job->axes = pool_list(reader->pool);
     job->runner = job->runner ?: "";
     if (job->kind == KIND_JENKINS && job->name && !yaml_entry(node, "job") &&
-        check_name(reader, &FULL_NAME, "with no `job`, this name", job->name,
+        check_name(reader, &JOB_FULL_NAME, "with no `job`, this name", job->name,
                    reader_position(reader, &job->name)))
         job->job = job->name;
     if (!yaml_entry(node, "context"))
@@ -171,12 +174,12 @@ static JobConfig *read_job(Reader *reader, const Node *node)
     /* What a faulty job would send is unknown, so it is not compared with the others. */
     if (problems_count(reader->problems) != problems_before)
         job->job = NULL;
-    return job;
+    return family;
 }
 
 void read_jobs(Reader *reader, const Field *field, const Node *node, void *target)
 {
-    List *jobs = *(List **)target = pool_list(reader->pool);
+    List *jobs = *(List **)target = pool_list(reader->scratch);
     const List *items = reader_items(reader, node);
     if (!list_size(items))
         problem_at(reader->problems, node->at, "`%s` is empty, so nothing could pass; list a job",
@@ -265,44 +268,53 @@ static const char *request_key(Pool *pool, const JobConfig *job)
     return pool_printf(pool, "%s\n%s\n%s", job->server, name, list_join(pool, parts, "\n"));
 }
 
-/* The line of the first job with this key, or 0 if that is this one. */
-static int earlier_line(Reader *reader, GHashTable *seen, const char *key, const JobConfig *job)
+/* The first job with this key, or NULL if that is this one. */
+static const JobConfig *earlier_with(GHashTable *seen, const char *key, const JobConfig *job)
 {
     const JobConfig *earlier = g_hash_table_lookup(seen, key);
-    if (earlier)
-        return reader_position(reader, &earlier->name).line;
-    g_hash_table_insert(seen, (void *)key, (void *)job);
-    return 0;
+    if (!earlier)
+        g_hash_table_insert(seen, (void *)key, (void *)job);
+    return earlier;
 }
 
-static void check_unique(Reader *reader, GHashTable *names, GHashTable *requests,
-                         const JobConfig *job)
+static bool check_name_is_new(Reader *reader, GHashTable *names, const JobConfig *job)
 {
-    Position at = reader_position(reader, &job->name);
     const char *name = pool_take(reader->scratch, g_utf8_casefold(job->name, -1));
-    int line = earlier_line(reader, names, name, job);
-    if (line) {
-        problem_at(reader->problems, at, "job `%s` is a duplicate of line %d; rename or remove one",
-                   job->name, line);
-        return;
-    }
-    if (job->job && job->server)
-        line = earlier_line(reader, requests, request_key(reader->scratch, job), job);
-    if (line && job->kind != KIND_JENKINS)
-        problem_at(reader->problems, at, "job `%s` follows the same builds as line %d; remove one",
-                   job->name, line);
-    else if (line)
-        problem_at(reader->problems, at,
-                   "job `%s` has the same server, job and parameters as line %d, so Jenkins would "
-                   "make one build of both; remove one, or vary a parameter",
-                   job->name, line);
+    const JobConfig *earlier = earlier_with(names, name, job);
+    return !earlier || problem_at(reader->problems, reader_position(reader, &job->name),
+                                  "job `%s` is a duplicate of line %d; rename or remove one",
+                                  job->name, reader_position(reader, &earlier->name).line);
 }
 
-void jobs_finish(Reader *reader, const Config *config, const RepoConfig *repo)
+static bool check_request_is_new(Reader *reader, GHashTable *requests, const JobConfig *job)
+{
+    const JobConfig *earlier =
+        job->server ? earlier_with(requests, request_key(reader->scratch, job), job) : NULL;
+    if (!earlier)
+        return true;
+    Position at = reader_position(reader, &job->name);
+    int line = reader_position(reader, &earlier->name).line;
+    if (job->kind != KIND_JENKINS)
+        return problem_at(reader->problems, at,
+                          "job `%s` follows the same builds as line %d; remove one", job->name,
+                          line);
+    if (earlier->family == job->family)
+        return problem_at(
+            reader->problems, at,
+            "two cells have the same server, job and parameters, so Jenkins would make one "
+            "build of both; use each ${axis} in a parameter or in `job`, to tell `%s` from `%s`",
+            earlier->name, job->name);
+    return problem_at(
+        reader->problems, at,
+        "job `%s` has the same server, job and parameters as line %d, so Jenkins would "
+        "make one build of both; remove one, or vary a parameter",
+        job->name, line);
+}
+
+static void check_families(Reader *reader, const Config *config, const RepoConfig *repo)
 {
     const List *own = own_parameters(reader->scratch, repo);
     GHashTable *names = pool_table(reader->scratch);
-    GHashTable *requests = pool_table(reader->scratch);
     List *servers = pool_list(reader->scratch);
     LIST_EACH (const ServerConfig, server, config->servers)
         list_add(servers, server->name);
@@ -310,7 +322,7 @@ void jobs_finish(Reader *reader, const Config *config, const RepoConfig *repo)
     LIST_EACH (JobConfig, job, repo->jobs) {
         settle_server(reader, config, servers, job);
         if (job->name)
-            check_unique(reader, names, requests, job);
+            check_name_is_new(reader, names, job);
         if (job->name && job->job && job->kind == KIND_JENKINS &&
             repo->parameter_set == PARAMETERS_NONE)
             check_head_is_sent(reader, job);
@@ -324,5 +336,24 @@ void jobs_finish(Reader *reader, const Config *config, const RepoConfig *repo)
                 problem_at(reader->problems, reader_position(reader, &pair->name),
                            "the bot sets the parameter `%s` itself; remove it", pair->name);
     }
-    needs_settle(reader, repo->jobs);
+}
+
+void jobs_finish(Reader *reader, const Config *config, RepoConfig *repo, const AxisRules *rules)
+{
+    const List *families = repo->jobs;
+    check_families(reader, config, repo);
+    needs_settle(reader, families);
+    matrix_expand(reader, repo, rules, families);
+    cell_needs_resolve(reader, families);
+
+    GHashTable *names = pool_table(reader->scratch);
+    GHashTable *requests = pool_table(reader->scratch);
+    repo->jobs = pool_list(reader->pool);
+    LIST_EACH (const Family, family, families) {
+        g_ptr_array_extend(repo->jobs, family->cells, NULL, NULL);
+        LIST_EACH (const JobConfig, cell, family->cells)
+            if (!check_name_is_new(reader, names, cell) ||
+                !check_request_is_new(reader, requests, cell))
+                break;
+    }
 }

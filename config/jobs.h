@@ -1,11 +1,18 @@
 /* A repository's jobs. */
 #pragma once
 
+#include "config/axes.h"
 #include "config/config.h"
-#include "config/reader.h"
+#include "config/values.h"
 
-ReadValue read_jobs; /* List of JobConfig */
+enum {
+    MAX_PARAMETER_BYTES = 16 * 1024
+};
 
-/* Once the whole file is read: settles each job's server, and checks the jobs against each other
- * and against the repository's parameter set. */
-void jobs_finish(Reader *reader, const Config *config, const RepoConfig *repo);
+extern const NameRule JOB_FULL_NAME;
+
+ReadValue read_jobs; /* List of Family */
+
+/* Once the whole file is read: settles each job's server, checks the jobs against each other and
+ * against the repository's parameter set, and replaces them with their cells. */
+void jobs_finish(Reader *reader, const Config *config, RepoConfig *repo, const AxisRules *rules);

@@ -86,9 +86,12 @@ void names_check(Reader *reader, const RepoConfig *repo)
 {
     claim_all(reader, "labels", LABEL_FIELDS, repo->labels);
     GHashTable *contexts = claim_all(reader, "contexts", CONTEXT_FIELDS, repo->contexts);
-    LIST_EACH (const JobConfig, job, repo->report.job_statuses ? repo->jobs : NULL)
-        if (job->name && job->context)
+    GHashTable *families = pool_table(reader->scratch); /* Whose cells last used each context. */
+    LIST_EACH (const JobConfig, job, repo->report.job_statuses ? repo->jobs : NULL) {
+        if (g_hash_table_lookup(families, job->context) != job->family)
             claim(reader, contexts, job->context,
-                  (Claim){ pool_printf(reader->scratch, "the `context` of job `%s`", job->name),
+                  (Claim){ pool_printf(reader->scratch, "the `context` of job `%s`", job->family),
                            reader_position(reader, &job->context) });
+        g_hash_table_insert(families, (char *)job->context, (char *)job->family);
+    }
 }

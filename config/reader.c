@@ -2,8 +2,11 @@
 
 #include <string.h>
 
+#include "config/config.h"
+
 enum {
     MAX_TEXT_BYTES = 4096,
+    MAX_EXPANDED_BYTES = 64 * 1024 * 1024,
     MAX_COMPARED_BYTES = 255,
     MAX_SHOWN_KEY = 24, /* Longer than any key, and shorter than a token. */
 };
@@ -17,6 +20,23 @@ void reader_note_key(Reader *reader, const void *value, const Entry *entry)
 {
     Node key = { NODE_TEXT, entry->at, entry->key };
     reader_note(reader, value, POOL_COPY(reader->scratch, &key));
+}
+
+void reader_note_same(Reader *reader, const void *value, const void *original)
+{
+    reader_note(reader, value, g_hash_table_lookup(reader->sources, original));
+}
+
+bool reader_spend(Reader *reader, size_t bytes, Position at)
+{
+    if (reader->expanded_bytes > MAX_EXPANDED_BYTES)
+        return false;
+    reader->expanded_bytes += bytes;
+    return reader->expanded_bytes <= MAX_EXPANDED_BYTES ||
+           problem_at(reader->problems, at,
+                      "the file's cells hold more than %d MiB of axes and parameters; use fewer or "
+                      "shorter ones",
+                      MAX_EXPANDED_BYTES / 1024 / 1024);
 }
 
 Position reader_position(const Reader *reader, const void *value)
@@ -88,7 +108,7 @@ static size_t edit_distance(const char *a, const char *b)
     return row[size];
 }
 
-const char *reader_suggest(Reader *reader, const char *typed, const List *names)
+const char *config_suggest(Pool *pool, const char *typed, const List *names)
 {
     const char *nearest = NULL;
     size_t least = MAX(2, strlen(typed) / 3) + 1;
@@ -100,8 +120,13 @@ const char *reader_suggest(Reader *reader, const char *typed, const List *names)
         }
     }
     if (nearest)
-        return pool_printf(reader->scratch, "did you mean `%s`?", nearest);
-    return pool_printf(reader->scratch, "use one of: %s", list_join(reader->scratch, names, ", "));
+        return pool_printf(pool, "did you mean `%s`?", nearest);
+    return pool_printf(pool, "use one of: %s", list_join(pool, names, ", "));
+}
+
+const char *reader_suggest(Reader *reader, const char *typed, const List *names)
+{
+    return config_suggest(reader->scratch, typed, names);
 }
 
 static void report_unknown(Reader *reader, const Entry *entry, const List *names)

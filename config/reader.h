@@ -14,6 +14,7 @@ typedef struct {
     GHashTable *sources;   /* Address of a value -> the Node that it was read from. */
     const Node *defaults;  /* For each repository; NULL if there are none. */
     bool is_partial;       /* Reading `defaults` alone, where no key is required. */
+    size_t expanded_bytes; /* See reader_spend. */
 } Reader;
 
 typedef struct Field Field;
@@ -57,7 +58,12 @@ const char *reader_text(Reader *reader, const char *what, const Node *node);
  * string. */
 void reader_note(Reader *reader, const void *value, const Node *node);
 void reader_note_key(Reader *reader, const void *value, const Entry *entry);
+void reader_note_same(Reader *reader, const void *value, const void *original);
 Position reader_position(const Reader *reader, const void *value);
 
-/* "did you mean `x`?" if one of `names` is near `typed`, else "use one of: x, y". */
+/* Counts text that cells multiply. False once the file has made too much, which is reported once.
+ */
+bool reader_spend(Reader *reader, size_t bytes, Position at);
+
+/* config_suggest, in the scratch. */
 const char *reader_suggest(Reader *reader, const char *typed, const List *names);

@@ -6,9 +6,16 @@
 #include "config/jobs.h"
 #include "config/names.h"
 #include "config/patterns.h"
+#include "config/projects.h"
 #include "config/values.h"
 
 #define LOGIN "[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}"
+
+/* A repository, with what only loading needs. */
+typedef struct {
+    RepoConfig repo; /* First, so that a pointer to one is a pointer to the other. */
+    AxisRules axis_rules;
+} RepoSection;
 
 static const NameRule REPO_NAME = { LOGIN "/(?!\\.\\.?$)(?!.*\\.git$)[A-Za-z0-9_.-]{1,100}",
                                     "write owner/name, with no host and no .git" };
@@ -122,7 +129,7 @@ static const Field REPORT_FIELDS[] = {
     { "log_lines", read_number, AT(report.log_lines), "0", .least = "0", .most = "500" },
     { "job_statuses", read_flag, AT(report.job_statuses), "false" },
     { "cache_stats", read_flag, AT(report.cache_stats), "false" },
-    { "hide_axes", read_names, AT(report.hide_axes), "", .detail = &AXIS_NAME },
+    { "hide_axes", read_axis_names, AT(report.hide_axes), "", .detail = &AXIS_NAME },
     { 0 },
 };
 
@@ -140,6 +147,10 @@ static const Field REPO_FIELDS[] = {
     { "labels", read_labels, 0, "" },
     { "contexts", read_contexts, 0, "" },
     { "support_repos", read_support_repos, AT(support_repos), "" },
+    { "ignore_paths", read_path_patterns, AT(ignore_paths), "" },
+    { "projects", read_projects, AT(projects), "" },
+    { "axis_defaults", read_axis_defaults, offsetof(RepoSection, axis_rules), "" },
+    { "axes", read_derivations, offsetof(RepoSection, axis_rules), "" },
     { "jobs", read_jobs, AT(jobs), .required = "[my-jenkins-job]" },
     { 0 },
 };
@@ -194,7 +205,7 @@ static RepoConfig *read_repo(Reader *reader, const Entry *entry)
     const Node *node = reader->defaults
                            ? defaults_apply(reader->scratch, reader->defaults, entry->value)
                            : entry->value;
-    RepoConfig *repo = POOL_NEW(reader->pool, RepoConfig);
+    RepoConfig *repo = &POOL_NEW(reader->pool, RepoSection)->repo;
     repo->name = pool_strdup(reader->pool, entry->key);
     bool named = check_name(reader, &REPO_NAME, "this repository's name", repo->name, entry->at);
     read_fields(reader, named ? repo->name : "repos", REPO_FIELDS, node, repo);
@@ -212,7 +223,7 @@ void read_defaults(Reader *reader, const Field *field, const Node *node, void *t
 {
     Reader alone = *reader;
     alone.is_partial = true;
-    read_fields(&alone, field->name, REPO_FIELDS, node, POOL_NEW(reader->scratch, RepoConfig));
+    read_fields(&alone, field->name, REPO_FIELDS, node, POOL_NEW(reader->scratch, RepoSection));
     reader->defaults = node;
 }
 
@@ -228,7 +239,7 @@ void read_repos(Reader *reader, const Field *field, const Node *node, void *targ
 
 void repo_finish(Reader *reader, const Config *config, RepoConfig *repo)
 {
-    jobs_finish(reader, config, repo);
+    jobs_finish(reader, config, repo, &((RepoSection *)repo)->axis_rules);
     names_check(reader, repo);
 
     /* The repository's own section, and all that it takes from elsewhere: defaults change with the

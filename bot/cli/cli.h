@@ -11,6 +11,7 @@ enum {
 
 int cli_serve(int argc, char **argv);
 int cli_check(int argc, char **argv);
+int cli_plan(int argc, char **argv);
 int cli_checkout(int argc, char **argv);
 
 typedef struct {

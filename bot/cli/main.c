@@ -12,6 +12,7 @@ static const struct {
 } commands[] = {
     { "serve", cli_serve, "Run the bot" },
     { "check", cli_check, "Check the configuration" },
+    { "plan", cli_plan, "List the jobs that a change would run" },
     { "checkout", cli_checkout, "Check out the merge of a pull request and its target" },
 };
 

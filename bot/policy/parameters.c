@@ -99,7 +99,7 @@ Offer parameters_offered(Pool *pool, const Config *config, const RepoConfig *rep
     return set;
 }
 
-static Offer variables_of_run(Pool *pool, const Config *config, const Run *run)
+Offer parameters_variables(Pool *pool, const Config *config, const Run *run)
 {
     Offer set = empty_offer(pool);
     const char *source_branch = run->source_branch ?: "";
@@ -122,19 +122,22 @@ static bool uses_any(const Filled *value, const List *variables)
     return false;
 }
 
-Offer parameters_of_job(const Offer *offered, const Config *config, const JobConfig *job,
-                        const Run *run)
+Offer parameters_of_job(const Offer *offered, const Offer *variables, const JobConfig *job)
 {
-    Offer variables = variables_of_run(offered->pool, config, run);
     Offer own = empty_offer(offered->pool);
     g_ptr_array_extend(own.unsafe, offered->unsafe, NULL, NULL);
     g_ptr_array_extend(own.carriers, offered->carriers, NULL, NULL);
     LIST_EACH (const Pair, pair, job->parameters) {
-        Filled value = variables_fill(own.pool, pair->value, variables.pairs);
+        if (!strstr(pair->value, "${")) {
+            list_add(own.pairs, pair);
+            continue;
+        }
+        Filled value = variables_fill(own.pool, pair->value, variables->pairs);
+        own.has_variables = true;
         offer(&own, pair->name, value.text);
-        if (uses_any(&value, variables.unsafe))
+        if (uses_any(&value, variables->unsafe))
             list_add(own.unsafe, pair->name);
-        if (uses_any(&value, variables.carriers))
+        if (uses_any(&value, variables->carriers))
             list_add(own.carriers, pair->name);
     }
     return own;

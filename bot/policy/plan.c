@@ -17,24 +17,43 @@ List *plan_labels(Pool *pool, const RepoConfig *repo, const List *labels)
     return kept;
 }
 
-/* Equal for two jobs exactly when they name the same Jenkins job and parameters. */
-static const char *request_key(Pool *pool, const JobConfig *job, const List *parameters)
+/* The repository's part of each job's definition. */
+static const char *setting_of(Pool *pool, const RepoConfig *repo)
 {
-    List *lines = pool_list(pool);
-    LIST_EACH (const Pair, pair, parameters)
-        list_add(lines,
-                 pool_printf(pool, "%s=%zu:%s", pair->name, strlen(pair->value), pair->value));
-    list_sort_strings(lines);
-    return pool_printf(pool, "%s\n%s\n%s", job->server, job->job, list_join(pool, lines, "\n"));
-}
-
-static const char *definition_of(Pool *pool, const RepoConfig *repo, const JobConfig *job)
-{
-    g_autoptr(GString) text = g_string_new(request_key(pool, job, job->parameters));
-    g_string_append_printf(text, "\n%d %d %s", job->kind, repo->parameter_set, repo->alias);
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text, "%d %s", repo->parameter_set, repo->alias);
     LIST_EACH (const SupportRepo, support, repo->support_repos)
         g_string_append_printf(text, "\n%s %s %s", support->alias, support->repo, support->branch);
-    return pool_take(pool, g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1));
+    return pool_take(pool, g_string_free(text, FALSE));
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp((*(const Pair *const *)a)->name, (*(const Pair *const *)b)->name);
+}
+
+static void hash_text(GChecksum *checksum, const char *text)
+{
+    g_checksum_update(checksum, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+/* Equal for two jobs exactly when they name the same job and parameters in the same setting. */
+static const char *digest_of(Pool *pool, const char *setting, const JobConfig *job,
+                             List *parameters)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    guchar kind = job->kind;
+    g_checksum_update(checksum, &kind, 1);
+    hash_text(checksum, setting);
+    hash_text(checksum, job->server);
+    hash_text(checksum, job->job);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_copy(parameters, NULL, NULL);
+    g_ptr_array_sort(sorted, by_name);
+    LIST_EACH (const Pair, pair, sorted) {
+        hash_text(checksum, pair->name);
+        hash_text(checksum, pair->value);
+    }
+    return pool_strdup(pool, g_checksum_get_string(checksum));
 }
 
 Plan plan_jobs(Pool *pool, const Config *config, const RepoConfig *repo, const Run *run,
@@ -42,14 +61,18 @@ Plan plan_jobs(Pool *pool, const Config *config, const RepoConfig *repo, const R
 {
     Selection selection = select_jobs(pool, repo, run, requested);
     Offer offer = parameters_offered(pool, config, repo, run);
+    Offer variables = parameters_variables(pool, config, run);
+    const char *setting = setting_of(pool, repo);
     GHashTable *requests = pool_table(pool);
     Plan plan = { pool_list(pool), selection.needs_no_jobs };
 
     LIST_EACH (const JobConfig, configured, repo->jobs) {
         if (!g_hash_table_contains(selection.selected, configured->name))
             continue;
-        Offer own = parameters_of_job(&offer, config, configured, run);
-        const char *key = request_key(pool, configured, own.pairs);
+        Offer own = parameters_of_job(&offer, &variables, configured);
+        const char *definition = digest_of(pool, setting, configured, configured->parameters);
+        const char *key =
+            own.has_variables ? digest_of(pool, setting, configured, own.pairs) : definition;
         Job job = {
             .repo = run->repo,
             .number = run->number,
@@ -59,7 +82,7 @@ Plan plan_jobs(Pool *pool, const Config *config, const RepoConfig *repo, const R
             .axes = configured->axes,
             .runner = configured->runner,
             .kind = configured->kind,
-            .definition = definition_of(pool, repo, configured),
+            .definition = definition,
             .server = configured->server,
             .path = configured->job,
             .parameters = own.pairs,
@@ -82,12 +105,30 @@ Plan plan_jobs(Pool *pool, const Config *config, const RepoConfig *repo, const R
     return plan;
 }
 
+List *plan_preview(Pool *pool, const RepoConfig *repo, const Run *run)
+{
+    Selection selection = select_jobs(pool, repo, run, NULL);
+    List *jobs = pool_list(pool);
+    LIST_EACH (const JobConfig, job, repo->jobs)
+        if (g_hash_table_contains(selection.selected, job->name))
+            list_add(jobs, job);
+    return jobs;
+}
+
 List *plan_names_for(Pool *pool, const RepoConfig *repo, const char *branch, const char *typed)
 {
     List *names = pool_list(pool);
-    LIST_EACH (const JobConfig, job, repo->jobs)
-        if (g_ascii_strcasecmp(job->name, typed) == 0 &&
-            config_covers_branch(job->branches, branch))
+    const JobConfig *previous = NULL;
+    bool is_for_branch = false;
+    LIST_EACH (const JobConfig, job, repo->jobs) {
+        if (g_ascii_strcasecmp(job->name, typed) != 0 &&
+            g_ascii_strcasecmp(job->family, typed) != 0)
+            continue;
+        if (!config_same_family(previous, job))
+            is_for_branch = config_covers_branch(job->branches, branch);
+        previous = job;
+        if (is_for_branch)
             list_add(names, job->name);
+    }
     return names;
 }

@@ -17,6 +17,10 @@ typedef struct {
 Plan plan_jobs(Pool *pool, const Config *config, const RepoConfig *repo, const Run *run,
                const List *requested);
 
+/* The JobConfig of each job that plan_jobs would give. Reads only the run's changes and its `base`,
+ * which is NULL for any branch. */
+List *plan_preview(Pool *pool, const RepoConfig *repo, const Run *run);
+
 typedef struct {
     const ProjectConfig *project;
     bool modified; /* It owns a changed path. */
@@ -26,5 +30,6 @@ typedef struct {
 /* ProjectChange, for each of the repository's projects in order. */
 List *plan_projects(Pool *pool, const RepoConfig *repo, const Run *run);
 
-/* The names of the jobs for `branch` that `/test TYPED` means. */
+/* The names of the jobs for `branch` that `/test TYPED` means: a job, a cell or all of a family's.
+ */
 List *plan_names_for(Pool *pool, const RepoConfig *repo, const char *branch, const char *typed);

@@ -58,9 +58,12 @@ Ruling retest_job(Pass *pass, const char *argument)
     if (!gate_is_open(pass))
         return RULING_NOT_INSPECTED;
 
+    GHashTable *named = pool_table(pass->pool); /* Each name, and its Job if the run has one. */
+    LIST_EACH (char, name, names)
+        g_hash_table_insert(named, name, NULL);
     List *requested = pool_list(pass->pool);
     LIST_EACH (const char, name, pull->requested)
-        if (!list_has(names, name))
+        if (!g_hash_table_contains(named, name))
             list_add(requested, name);
     g_ptr_array_extend(requested, names, NULL, NULL);
     pull->requested = requested;
@@ -68,9 +71,12 @@ Ruling retest_job(Pass *pass, const char *argument)
     Run *run = pass->out->run;
     if (!run)
         return RULING_ACCEPTED;
+    LIST_EACH (Job, job, run->jobs)
+        if (g_hash_table_contains(named, job->name))
+            g_hash_table_insert(named, (char *)job->name, job);
     Ruling ruling = RULING_UNDER_WAY;
     LIST_EACH (const char, name, names) {
-        Job *job = run_job(run, name);
+        Job *job = g_hash_table_lookup(named, name);
         if (job && !job_is_settled(job))
             continue;
         if (job)

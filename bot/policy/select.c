@@ -1,14 +1,29 @@
 /* Which of the configured jobs a change gets. */
 #include "bot/policy/select.h"
 
-static bool covers_change(const List *patterns, const Run *run)
+#include "bot/policy/plan.h"
+
+static bool covers_change(const List *patterns, const Run *run, const List *heeded)
 {
-    if (!list_size(patterns) || run->too_many_changes)
+    if (run->too_many_changes)
         return true;
-    LIST_EACH (const char, path, run->changed)
+    if (!list_size(patterns))
+        return heeded->len || !list_size(run->changed);
+    LIST_EACH (const char, path, heeded)
         if (config_covers_path(patterns, path))
             return true;
     return false;
+}
+
+static GHashTable *unselected_projects(Pool *pool, const RepoConfig *repo, const Run *run,
+                                       const List *heeded)
+{
+    GHashTable *names = pool_table(pool);
+    const List *changes = projects_inspect(pool, repo, heeded, run->too_many_changes);
+    LIST_EACH (const ProjectChange, change, changes)
+        if (!change->selected)
+            g_hash_table_add(names, (char *)change->project->name);
+    return names;
 }
 
 /* Adds the job and all that it needs to `chosen`. */
@@ -48,19 +63,35 @@ GHashTable *select_with_needs(Pool *pool, const RepoConfig *repo, const List *na
     return chosen;
 }
 
+/* Returns whether the branch has jobs at all. */
+static bool choose_for_change(Pool *pool, const RepoConfig *repo, const Run *run,
+                              GHashTable *by_name, GHashTable *chosen)
+{
+    const List *heeded = projects_heeded_paths(pool, repo, run);
+    GHashTable *unselected = unselected_projects(pool, repo, run, heeded);
+    const JobConfig *previous = NULL;
+    bool branch_has_jobs = false;
+    bool is_wanted = false;
+    LIST_EACH (const JobConfig, job, repo->jobs) {
+        if (!config_same_family(previous, job)) {
+            bool is_for_branch =
+                !job->manual && (!run->base || config_covers_branch(job->branches, run->base));
+            branch_has_jobs |= is_for_branch;
+            is_wanted = is_for_branch && covers_change(job->paths, run, heeded);
+        }
+        previous = job;
+        if (is_wanted &&
+            !g_hash_table_contains(unselected, pairs_get(job->axes, AXIS_PROJECT) ?: ""))
+            choose(by_name, chosen, job);
+    }
+    return branch_has_jobs;
+}
+
 Selection select_jobs(Pool *pool, const RepoConfig *repo, const Run *run, const List *requested)
 {
     Selection selection = { pool_table(pool), pool_table(pool) };
     GHashTable *by_name = jobs_by_name(pool, repo);
-
-    bool branch_has_jobs = false;
-    LIST_EACH (const JobConfig, job, repo->jobs) {
-        if (job->manual || !config_covers_branch(job->branches, run->base))
-            continue;
-        branch_has_jobs = true;
-        if (covers_change(job->paths, run))
-            choose(by_name, selection.selected, job);
-    }
+    bool branch_has_jobs = choose_for_change(pool, repo, run, by_name, selection.selected);
     selection.needs_no_jobs = branch_has_jobs && !g_hash_table_size(selection.selected);
 
     /* With none required, a run would pass whatever happened. */

@@ -60,9 +60,14 @@ static const char *job_names(const Report *report)
 {
     Pool *pool = report->pool;
     List *names = pool_list(pool);
+    const JobConfig *previous = NULL;
     LIST_EACH (const JobConfig, job, report->repo->jobs) {
+        if (config_same_family(previous, job))
+            continue;
+        previous = job;
         const char *name =
-            pool_printf(pool, "%s%s", md_code(pool, job->name), job->manual ? " (manual)" : "");
+            pool_printf(pool, "%s%s%s", md_code(pool, job->family),
+                        list_size(job->axes) ? " (matrix)" : "", job->manual ? " (manual)" : "");
         if (config_covers_branch(job->branches, report->decision->pull.base) &&
             names->len <= MOST_JOB_NAMES)
             list_add(names, names->len < MOST_JOB_NAMES ? name : "and more");
@@ -89,7 +94,8 @@ static const char *help(const Report *report)
         "| `/retest`, or label %s | Repeats what did not pass | Maintainers and a trusted author; "
         "any author three times a commit |\n"
         "| `/retest all` | Repeats every job | Maintainers and a trusted author |\n"
-        "| `/test JOB` | Runs one job, and what it needs | Maintainers and a trusted author |\n"
+        "| `/test JOB` | Runs one job, cell or whole matrix, and what it needs | Maintainers and a "
+        "trusted author |\n"
         "| `/cancel` | Stops the builds | Maintainers and a trusted author |\n"
         "| Label %s | Holds builds and merging | Anyone who can set labels |\n"
         "%s\n%s\n",
