@@ -168,6 +168,7 @@ typedef struct {
     const char *fields; /* All that `take` reads; see github_prune. */
     /* Adds the object to the harvest, unless it is of no interest. False if it is malformed. */
     bool (*take)(GithubHarvest *harvest, const json_t *object);
+    const char *envelope; /* The key of the list, where the reply is an object around it. */
 } GithubShape;
 
 typedef struct {

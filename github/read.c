@@ -73,10 +73,11 @@ static bool read_page(GithubClient *github, const GithubQuery *query, int number
     g_autoptr(json_t) json = page.json;
 
     bool is_list = query->page_size > 0;
+    const json_t *items = query->shape->envelope ? json_at(json, query->shape->envelope) : json;
     harvest->read_at_s = page.date_s;
     if (number == 1)
         harvest->first_read_at_s = page.date_s;
-    if (!github_harvest(harvest, query->shape, json, is_list, error))
+    if (!github_harvest(harvest, query->shape, items, is_list, error))
         return false;
     /* Only now, or a 304 would keep a malformed reply alive. */
     if (text_is_set(page.fresh_etag)) {
@@ -88,7 +89,7 @@ static bool read_page(GithubClient *github, const GithubQuery *query, int number
         return true;
     if (text_is_set(page.next_url))
         *url = g_strdup(page.next_url);
-    else if (json_array_size(json) >= (size_t)query->page_size)
+    else if (json_array_size(items) >= (size_t)query->page_size)
         /* The ETag does not cover the Link header, so a full last page still answers 304 once
          * another follows it. Asking for that one costs a 304 too, for as long as it is empty. */
         *url = page_url(github, query, number + 1);

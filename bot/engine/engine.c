@@ -68,6 +68,7 @@ Engine *engine_start(const Config *config, Store *store, Health *health)
     start(engine, "poller", poller_main, engine);
     start(engine, "git", git_executor_main, engine);
     start(engine, "writer", writer_main, engine);
+    start(engine, "actions", actions_executor_main, engine);
     for (int i = 0; i < WORKERS; i++)
         start(engine, "worker", worker_main, engine);
     LIST_EACH (Server, server, engine->servers) {

@@ -43,6 +43,7 @@ void *poller_main(void *engine);
 void *worker_main(void *engine);
 void *git_executor_main(void *engine);
 void *writer_main(void *engine);
+void *actions_executor_main(void *engine);
 void *jenkins_executor_main(void *server);
 void *explainer_main(void *server);
 

@@ -56,8 +56,10 @@ static const char *obstacle(const Report *report, const Run *run)
                                  branch_name(pool, run->number));
     if (find_waiting(run, WAIT_AGENT))
         return "Waiting for a Jenkins agent";
-    if (find_waiting(run, WAIT_QUEUE))
-        return "Waiting in Jenkins's queue";
+    build = find_waiting(run, WAIT_QUEUE);
+    if (build)
+        return build->kind == KIND_WORKFLOW ? "Waiting for GitHub Actions to start the run"
+                                            : "Waiting in Jenkins's queue";
     build = find_waiting(run, WAIT_SLOT);
     if (build && !run_count(run, JOB_QUEUED))
         return pool_printf(

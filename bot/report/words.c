@@ -33,9 +33,32 @@ const char *words_hold(const Report *report)
                : "Starting after the configured start_delay";
 }
 
+/* NULL where the words for any build will do. */
+static const char *workflow_cause(Pool *pool, const Build *build, const char *detail)
+{
+    switch (build->cause) {
+    case CAUSE_RESULT:
+        return pool_printf(pool, "GitHub Actions reports %s", detail);
+    case CAUSE_QUEUE_TIMEOUT:
+        return pool_printf(pool, "it never got a runner within its queue_timeout of %s",
+                           md_duration(pool, build->queue_timeout_ms));
+    case CAUSE_LOST:
+        return "its run was deleted before its result was read";
+    case CAUSE_ABORTED:
+        return "its run was cancelled on GitHub, and not by the bot";
+    case CAUSE_NO_ACCESS:
+        return pool_printf(pool, "the bot may not read the workflow's runs: %s", detail);
+    default:
+        return NULL;
+    }
+}
+
 const char *words_cause(Pool *pool, const Build *build, Quote quote)
 {
     const char *detail = quote(pool, build->detail);
+    const char *own = build->kind == KIND_WORKFLOW ? workflow_cause(pool, build, detail) : NULL;
+    if (own)
+        return own;
     switch (build->cause) {
     case CAUSE_NONE:
         break;

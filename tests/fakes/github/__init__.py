@@ -36,11 +36,19 @@ pull: .number .head .base .branch .head_repo .labels (names) .state .merged .mer
   .wait_until_unlabelled(name) .wait_until_labelled(name) .wait_until_merged()
   .lag_reads() .lag_events() .lag_ref() .hide()
 
+repo.protected_branches = ["glob"] and github.may_push_workflows = False make git pushes fail.
+repo.actions: .add_workflow("pr.yml", branches="pull-request/*", jobs=["build"]) .runs
+  .wait_for_run(sha, attempt=1, file=None) .hide_new_runs()   each misses one listing anyway
+run: .attempt .status .conclusion .jobs (.name .attempt .notices) .url .cancels .reruns
+  .start() .finish(conclusion=None, failing=[names], seconds=0) .add_artifact(name) -> its page
+  .ignores_cancel = False .lag_reads() .wait_until_cancelled()
+
 Each `lag_*(times=None)` keeps showing what is true now, for `times` reads or until the returned
 Lag is cleared; it is also a context manager. `hide(times)` answers 404 in the same way.
 
-Left out: check runs, Actions, merge queues, refs/pull/N/merge, the issue timeline and the API for
-webhook deliveries; an App's single permissions, own webhook and quota per installation.
+Left out: check runs, the logs and webhooks of Actions, merge queues, refs/pull/N/merge, the issue
+timeline and the API for webhook deliveries; an App's single permissions, own webhook and quota per
+installation.
 """
 
 from .pull import Pull

@@ -6,6 +6,7 @@ import shutil
 from typing import TYPE_CHECKING, Optional, Sequence
 
 from . import changes, payloads
+from .actions import Actions
 from .lag import Lag
 from .objects import NO_COMMIT, Files, Objects
 from .pull import Pull
@@ -43,6 +44,8 @@ class Repo:
         self.push_log_lag: Lag[Optional[int]] = Lag(None, 0)
         self.merge_methods = list(changes.MERGE_METHODS)
         self.required_contexts: list[str] = []
+        self.protected_branches: list[str] = []
+        self.actions = Actions(self)
         self.merge_refusal: Lag[Optional[str]] = Lag(None, 0)
         self._statuses: dict[str, list[Status]] = {}
         self.directory = github.directory / f"{self.id}.git"
@@ -206,6 +209,8 @@ class Repo:
         )
         self.pushes.append(push)
         payloads.push(self, push)
+        if sha:
+            self.actions.notice_push(ref.removeprefix(HEADS), sha)
         for pull in (self.parent or self).pulls:
             pull.notice_push(self, push)
 

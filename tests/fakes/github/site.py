@@ -37,6 +37,7 @@ class GitHub(Server):
         self.commits_cap = 250
         self.mergeable_delay = 1
         self.fetch_by_sha = True
+        self.may_push_workflows = True
         self.repos: list[Repo] = []
         self.users: dict[str, User] = {}
         # (organisation, team or None) to each member's state.

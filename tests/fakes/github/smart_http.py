@@ -8,6 +8,7 @@ import subprocess
 from typing import TYPE_CHECKING, Optional
 
 from ..server import Request, Response
+from . import push_rules
 from .calls import Refusal, mistake
 from .objects import GIT_ENV, NO_COMMIT
 from .records import User
@@ -85,6 +86,11 @@ def _exchange(repo: Repo, service: str, request: Request, user: Optional[User]) 
         raise mistake(415, "Unsupported Media Type")
     zipped = request.headers.get("Content-Encoding") in ("gzip", "x-gzip")
     body = gzip.decompress(request.body) if zipped else request.body
+    if service == "git-receive-pack":
+        with repo.github.lock:
+            report = push_rules.refusal(repo, body, bool(repo.github.auth.installation(request)))
+        if report:
+            return _reply(service, "result", report)
     output = _run(repo, service, request, body)
     if service == "git-receive-pack" and user:
         with repo.github.lock:
@@ -94,12 +100,7 @@ def _exchange(repo: Repo, service: str, request: Request, user: Optional[User]) 
 
 def _record_push(repo: Repo, body: bytes, user: User) -> None:
     """Takes over those of the requested updates that git accepted."""
-    start = 0
-    while size := int(body[start:start + 4] or b"0", 16):
-        words = body[start + 4:start + size].partition(b"\0")[0].decode().split()
-        start += size
-        if len(words) == 3 and words[2].startswith("refs/") and ".." not in words[2]:
-            _, new, ref = words
-            path = repo.directory / ref
-            if new == (path.read_text().strip() if path.is_file() else NO_COMMIT):
-                repo.move_ref(ref, None if new == NO_COMMIT else new, user)
+    for ref, new in push_rules.updates(body).items():
+        path = repo.directory / ref
+        if new == (path.read_text().strip() if path.is_file() else NO_COMMIT):
+            repo.move_ref(ref, None if new == NO_COMMIT else new, user)

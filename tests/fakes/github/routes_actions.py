@@ -1,0 +1,89 @@
+"""API routes about workflow runs."""
+
+from .actions import Run
+from .calls import PAGING, Call, Refusal, found, route
+from .clock import iso
+from .records import Json
+
+_RERUN_WITHIN_S = 30 * 24 * 3600
+
+
+def _run(call: Call, number: str) -> Run:
+    return found(next((run for run in call.repo.actions.runs if run.id == int(number)), None))
+
+
+def _listing(call: Call, key: str, items: list[Json]) -> Json:
+    return {"total_count": len(items), key: call.page(items)}
+
+
+@route("GET R/actions/runs", f"head_sha branch event {PAGING}")
+def list_runs(call: Call) -> Json:
+    query = call.request.query
+    return _listing(call, "workflow_runs", [
+        run.read() for run in reversed(call.repo.actions.runs)
+        if query.get("head_sha", run.sha) == run.sha and query.get("event", "push") == "push"
+        and query.get("branch", run.branch) == run.branch and not run.unlisted.takes()
+    ])
+
+
+@route("GET R/actions/runs/{n}")
+def get_run(call: Call, number: str) -> Json:
+    return _run(call, number).read()
+
+
+@route("GET R/actions/runs/{n}/jobs", PAGING)
+def list_jobs(call: Call, number: str) -> Json:
+    run = _run(call, number)
+    return _listing(call, "jobs", [{
+        "id": job.id, "run_id": run.id, "run_attempt": run.attempt, "name": job.name,
+        "status": "completed" if job.conclusion else run.status, "conclusion": job.conclusion,
+        "started_at": iso(job.started_at), "completed_at": iso(job.completed_at), "steps": [],
+        "html_url": f"{run.url}/job/{job.id}",
+        "check_run_url": f"{call.repo.api_url}/check-runs/{job.check_run}",
+    } for job in run.jobs])
+
+
+@route("GET R/actions/runs/{n}/artifacts", PAGING)
+def list_artifacts(call: Call, number: str) -> Json:
+    return _listing(call, "artifacts", [
+        {"id": artifact, "name": name, "expired": False}
+        for artifact, name in _run(call, number).artifacts.items()
+    ])
+
+
+@route("GET R/check-runs/{n}/annotations", PAGING)
+def list_annotations(call: Call, number: str) -> list[Json]:
+    jobs = (job for run in call.repo.actions.runs for job in run.jobs)
+    job = found(next((job for job in jobs if job.check_run == int(number)), None))
+    return [
+        {"path": ".github", "annotation_level": text and "notice", "title": None, "message": text}
+        for text in call.page(job.notices)
+    ]
+
+
+@route("POST R/actions/runs/{n}/(rerun|rerun-failed-jobs)", role="write")
+def rerun(call: Call, number: str, action: str) -> Json:
+    run, only_failed = _run(call, number), action == "rerun-failed-jobs"
+    if run.status != "completed":
+        raise Refusal(403, "This workflow is already running")
+    if call.github.now() - run.created_at > _RERUN_WITHIN_S:
+        raise Refusal(403, "Unable to retry this workflow run because it is over a month old")
+    if only_failed and all(job.conclusion in ("success", "skipped") for job in run.jobs):
+        raise Refusal(403, "This workflow run cannot be retried", violation="no job has failed")
+    run.rerun(only_failed)
+    call.status = 201
+    return {}
+
+
+@route("POST R/actions/runs/{n}/(cancel|force-cancel)", role="write")
+def cancel(call: Call, number: str, action: str) -> Json:
+    run = _run(call, number)
+    if run.status == "completed":
+        raise Refusal(409, "Cannot cancel a workflow run that is completed.")
+    if run.status == "queued" and run.too_new_to_cancel.takes():
+        raise Refusal(409, "Cannot cancel a workflow run that has not been queued yet.")
+    run.cancels.append(action)
+    if action == "force-cancel" or not run.ignores_cancel:
+        run.finish("cancelled")
+    call.status = 202
+    return {}
