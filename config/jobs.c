@@ -125,6 +125,9 @@ static void read_kind(Reader *reader, const Node *node, JobConfig *job)
                                            "paths", "matrix",     "exclude" };
     const Entry *workflow = yaml_entry(node, "workflow");
     const Entry *multibranch = yaml_entry(node, "multibranch");
+    const Entry *named = workflow ?: multibranch ?: yaml_entry(node, "job");
+    if (named) /* The three keys fill one member, whose noted place is that of the last. */
+        reader_note(reader, &job->job, named->value);
     if (!workflow && !multibranch)
         return;
     job->kind = workflow ? KIND_WORKFLOW : KIND_MULTIBRANCH;
