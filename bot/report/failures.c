@@ -36,13 +36,13 @@ static const char *others_with(const Report *report, const Job *job, const char 
     return count ? list_join(pool, names, ", ") : NULL;
 }
 
-static const char *summary_line(const Report *report, const Job *job)
+static const char *summary_line(const Report *report, const Job *job, const char *name)
 {
     Pool *pool = report->pool;
     bool failed = job->state == JOB_FAILED;
     const char *others = failed ? others_with(report, job, NULL) : NULL;
     return pool_printf(
-        pool, "- %s %s: %s.%s\n", link_job(report, job, md_code(pool, job->name)),
+        pool, "- %s %s: %s.%s\n", link_job(report, job, name),
         failed ? "failed" : "could not be tested",
         words_cause(pool, list_last(job->builds), md_code),
         others
@@ -51,14 +51,18 @@ static const char *summary_line(const Report *report, const Job *job)
             : "");
 }
 
-static void add_summary(const Report *report, GString *text, const List *jobs)
+/* `shared` holds the axes that are said once, and left out of the names. */
+static void add_summary(const Report *report, GString *text, const List *jobs, const List *shared)
 {
+    if (list_size(shared))
+        g_string_append_printf(text, "The matrix jobs below all have %s.\n\n",
+                               md_code(report->pool, summary_axes_text(report, shared, NULL)));
+    else if (list_size(jobs) && breakdown_applies(report->decision->run))
+        g_string_append(text, "What did not pass:\n\n");
     int left_out = 0;
     LIST_EACH (const Job, job, jobs) {
-        if (job->state != JOB_FAILED && job->state != JOB_ERROR)
-            continue;
         if (text->len < SUMMARY_BYTES)
-            g_string_append(text, summary_line(report, job));
+            g_string_append(text, summary_line(report, job, summary_job_name(report, job, shared)));
         else
             left_out++;
     }
@@ -69,7 +73,8 @@ static void add_summary(const Report *report, GString *text, const List *jobs)
         g_string_append_c(text, '\n');
 }
 
-static const char *failed_tests(const Report *report, const Job *job, const Build *build)
+static const char *failed_tests(const Report *report, const Job *job, const Build *build,
+                                const char *name)
 {
     Pool *pool = report->pool;
     if (!build->failed_test_count)
@@ -77,8 +82,7 @@ static const char *failed_tests(const Report *report, const Job *job, const Buil
     int shown = (int)MIN(list_size(build->failed_tests), SHOWN_TESTS);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s failed in %s%s\n", md_count(pool, build->failed_test_count, "test"),
-                    md_code(pool, job->name),
-                    shown ? ":\n" : "; the report is too large to read their names.");
+                    name, shown ? ":\n" : "; the report is too large to read their names.");
     for (int i = 0; i < shown; i++) {
         const Pair *test = list_at(build->failed_tests, i);
         const char *others = others_with(report, job, test->name);
@@ -94,19 +98,17 @@ static const char *failed_tests(const Report *report, const Job *job, const Buil
     return pool_take(pool, g_string_free(g_string_append_c(text, '\n'), FALSE));
 }
 
-/* `shown` leads from each excerpt in the comment to its Job. */
-static const char *log_lines(Pool *pool, const Job *job, const Build *build, GHashTable *shown)
+/* `shown` leads from each excerpt in the comment to the name of its job. */
+static const char *log_lines(Pool *pool, const char *name, const Build *build, GHashTable *shown)
 {
-    const char *name = md_code(pool, job->name);
     if (!text_is_set(build->excerpt))
         return build->log_lines
                    ? pool_printf(pool, "The log of %s %s.\n\n", name,
                                  build->explained ? "could not be read" : "was not read in time")
                    : "";
-    const Job *twin = g_hash_table_lookup(shown, build->excerpt);
+    const char *twin = g_hash_table_lookup(shown, build->excerpt);
     if (twin)
-        return pool_printf(pool, "The log of %s shows the same as that of %s.\n\n", name,
-                           md_code(pool, twin->name));
+        return pool_printf(pool, "The log of %s shows the same as that of %s.\n\n", name, twin);
     return pool_printf(pool, "%s the log of %s:\n\n%s\n",
                        build->excerpt_is_tail ? "The end of" : "The first error found in", name,
                        md_block(pool, build->excerpt));
@@ -120,17 +122,18 @@ static bool add_if_room(GString *text, const char *addition)
     return fits;
 }
 
-static void add_details(const Report *report, GString *text, const List *failed)
+static void add_details(const Report *report, GString *text, const List *failed, const List *shared)
 {
     Pool *pool = report->pool;
     GHashTable *shown = pool_table(pool);
     int left_out = 0;
     LIST_EACH (const Job, job, failed) {
         const Build *build = list_last(job->builds);
-        bool has_tests = add_if_room(text, failed_tests(report, job, build));
-        bool has_log = add_if_room(text, log_lines(pool, job, build, shown));
+        const char *name = summary_job_name(report, job, shared);
+        bool has_tests = add_if_room(text, failed_tests(report, job, build, name));
+        bool has_log = add_if_room(text, log_lines(pool, name, build, shown));
         if (has_log && text_is_set(build->excerpt) && !g_hash_table_contains(shown, build->excerpt))
-            g_hash_table_insert(shown, (void *)build->excerpt, (void *)job);
+            g_hash_table_insert(shown, (void *)build->excerpt, (void *)name);
         left_out += !has_tests || !has_log;
     }
     if (left_out)
@@ -150,15 +153,21 @@ static void add_checkout(const Report *report, GString *text)
 
 void failures_explain(const Report *report, GString *comment, const List *jobs)
 {
-    List *failed = pool_list(report->pool);
-    LIST_EACH (const Job, job, jobs)
+    List *failed = pool_list(report->pool), *listed = pool_list(report->pool);
+    bool merge_failed = false;
+    LIST_EACH (const Job, job, jobs) {
         if (job->state == JOB_FAILED)
             list_add(failed, job);
+        if (job->state == JOB_FAILED || job->state == JOB_ERROR)
+            list_add(listed, job);
+        merge_failed |= job->state == JOB_FAILED && job->kind == KIND_JENKINS;
+    }
+    const List *shared = summary_shared_axes(report, listed);
 
     g_autoptr(GString) text = g_string_new(NULL);
-    add_summary(report, text, jobs);
-    add_details(report, text, failed);
-    if (failed->len)
+    add_summary(report, text, listed, shared);
+    add_details(report, text, failed, shared);
+    if (merge_failed)
         add_checkout(report, text);
     g_string_append(comment, text->str);
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "bot/report/markdown.h"
 #include "bot/report/report.h"
+#include "bot/report/summary.h"
 
 /* statuses.c */
 List *statuses_standing(const Report *report);
@@ -39,6 +40,11 @@ void gate_comment_accepted(const Report *report, GString *comment, const Run *ru
 const char *run_comment_headline(const Report *report, const Run *run, bool is_verdict);
 void run_comment_flag(const Report *report, GString *comment, const Run *run, bool is_verdict);
 void run_comment_body(const Report *report, GString *comment, const Run *run, bool is_verdict);
+
+/* Its state, with notes such as "flaky". */
+const char *run_comment_job_status(Pool *pool, const Job *job);
+/* False if all its jobs are started by a branch, and so test the head. */
+bool run_comment_tests_merge(const Run *run);
 
 void run_comment_optional(const Report *report, GString *comment, const Run *run);
 

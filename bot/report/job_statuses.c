@@ -34,24 +34,86 @@ static Status status_of(const Report *report, const Job *job)
     return status;
 }
 
+/* The jobs that share a context. */
+typedef struct {
+    Status status;  /* The least favourable of those in the run. */
+    const Job *job; /* Whose that is, or NULL. */
+    int jobs;
+    int unsettled;
+    int by_status[STATE_SUCCESS + 1];
+} Sharers;
+
+static void add_job(const Report *report, Sharers *sharers, const Job *job)
+{
+    Status status = status_of(report, job);
+    sharers->jobs++;
+    sharers->unsettled += !job_is_settled(job);
+    sharers->by_status[status.state]++;
+    if (!sharers->job || status.state < sharers->status.state) {
+        sharers->status = status;
+        sharers->job = job;
+    }
+}
+
+/* Until all have settled it gives no count and no link, since each change costs a write. */
+static Status shared_status(Pool *pool, const Sharers *sharers)
+{
+    static const char *const outcomes[] = {
+        [STATE_FAILURE] = "failed",
+        [STATE_ERROR] = "could not be tested",
+        [STATE_SUCCESS] = "passed",
+    };
+    Status status = sharers->status;
+    if (sharers->jobs < 2)
+        return status;
+    const char *jobs = md_count(pool, sharers->jobs, "job"), *outcome = outcomes[status.state];
+    if (sharers->unsettled)
+        status.description = outcome ? pool_printf(pool, "At least 1 of %s %s", jobs, outcome)
+                                     : pool_printf(pool, "Waiting for %s to finish", jobs);
+    else if (outcome)
+        status.description =
+            pool_printf(pool, "%d of %s %s", sharers->by_status[status.state], jobs, outcome);
+    if (sharers->unsettled || status.state == STATE_SUCCESS)
+        status.url = NULL;
+    return status;
+}
+
 List *job_statuses(const Report *report)
 {
+    Pool *pool = report->pool;
     const Decision *decision = report->decision;
-    List *statuses = pool_list(report->pool);
+    bool in_run = decision->stage == STAGE_RUN;
+    GHashTable *jobs = pool_table(pool), *by_context = pool_table(pool);
+    LIST_EACH (Job, job, in_run ? decision->run->jobs : NULL)
+        g_hash_table_insert(jobs, (char *)job->name, job);
+
+    List *contexts = pool_list(pool);
     LIST_EACH (const JobConfig, configured, report->repo->jobs) {
-        const Job *job =
-            decision->stage == STAGE_RUN ? run_job(decision->run, configured->name) : NULL;
-        /* Outside a run there is nothing to say, but an earlier result must not stand. */
-        Status status = { .state = STATE_PENDING,
-                          .description = "Waiting for the next run",
-                          .claim = CLAIM_AMENDMENT };
-        if (job)
-            status = status_of(report, job);
-        else if (decision->stage == STAGE_RUN && !configured->manual &&
-                 config_covers_branch(configured->branches, decision->pull.base))
-            status = (Status){ .state = STATE_SUCCESS, .description = by_state[JOB_DROPPED].words };
-        status.context = configured->context;
-        list_add(statuses, POOL_COPY(report->pool, &status));
+        Sharers *sharers = g_hash_table_lookup(by_context, configured->context);
+        if (!sharers) {
+            sharers = POOL_NEW(pool, Sharers);
+            /* Outside a run there is nothing to say, but an earlier result must not stand. */
+            sharers->status = (Status){ .state = STATE_PENDING,
+                                        .description = "Waiting for the next run",
+                                        .claim = CLAIM_AMENDMENT };
+            g_hash_table_insert(by_context, (char *)configured->context, sharers);
+            list_add(contexts, configured->context);
+        }
+        const Job *job = g_hash_table_lookup(jobs, configured->name);
+        if (job && job->state != JOB_DROPPED)
+            add_job(report, sharers, job);
+        else if (!sharers->job &&
+                 (job || (in_run && !configured->manual &&
+                          config_covers_branch(configured->branches, decision->pull.base))))
+            sharers->status =
+                (Status){ .state = STATE_SUCCESS, .description = by_state[JOB_DROPPED].words };
+    }
+
+    List *statuses = pool_list(pool);
+    LIST_EACH (const char, context, contexts) {
+        Status status = shared_status(pool, g_hash_table_lookup(by_context, context));
+        status.context = context;
+        list_add(statuses, POOL_COPY(pool, &status));
     }
     return statuses;
 }

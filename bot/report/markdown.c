@@ -66,8 +66,15 @@ const char *md_link(Pool *pool, const char *label, const char *url)
 
 void md_add_lines(GString *comment, const List *lines)
 {
+    md_add_lines_within(comment, lines, COMMENT_BUDGET_BYTES);
+}
+
+void md_add_lines_within(GString *comment, const List *lines, size_t bytes)
+{
+    size_t limit = MIN(comment->len + bytes, COMMENT_BUDGET_BYTES);
     guint added = 0;
-    for (; added < list_size(lines) && md_has_room(comment, list_at(lines, added)); added++)
+    for (; added < list_size(lines) && comment->len + strlen(list_at(lines, added)) <= limit;
+         added++)
         g_string_append_c(g_string_append(comment, list_at(lines, added)), '\n');
     if (added < list_size(lines))
         g_string_append_printf(comment, "\n%u more did not fit.\n", list_size(lines) - added);

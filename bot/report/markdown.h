@@ -32,6 +32,9 @@ static inline bool md_has_room(const GString *comment, const char *addition)
 /* Adds each of `lines` with a line break, as many as fit, then says how many are left out. */
 void md_add_lines(GString *comment, const List *lines);
 
+/* The same, adding no more than `bytes` of them. */
+void md_add_lines_within(GString *comment, const List *lines, size_t bytes);
+
 /* "2d 09h", "1h 06m" or "8m 12s" */
 const char *md_duration(Pool *pool, int64_t duration_ms);
 

@@ -1,4 +1,5 @@
-/* The STARTED and verdict comments: a headline, what failed, then one table of builds. */
+/* The STARTED and verdict comments: a headline, what failed, then one table of builds or,
+ * for a run with axes, its plan or summary. */
 #include <inttypes.h>
 
 #include "bot/policy/build.h"
@@ -87,7 +88,7 @@ void run_comment_flag(const Report *report, GString *comment, const Run *run, bo
     comment_flag(report, comment, CONTEXT_TEST, is_verdict ? words : "Testing Jenkins Projects:");
 }
 
-static const char *job_status(Pool *pool, const Job *job)
+const char *run_comment_job_status(Pool *pool, const Job *job)
 {
     const Build *build = job_build(job);
     List *notes = pool_list(pool);
@@ -114,7 +115,7 @@ static const char *job_row(const Report *report, const Job *job)
         pool, "| %s | %s | %s | %s | %s |", md_cell(pool, job->name),
         has_started ? link_job(report, job, pool_printf(pool, "#%" PRId64, build->build_number))
                     : "",
-        job_status(pool, job),
+        run_comment_job_status(pool, job),
         has_started && build->wait != WAIT_AGENT ? md_duration(pool, build_waited_ms(build)) : "",
         has_started && build->verdict ? md_duration(pool, build_ran_ms(build)) : "");
 }
@@ -160,11 +161,58 @@ static void add_advice(const Report *report, GString *comment, const Run *run)
 static void add_legend(GString *comment, const Run *run)
 {
     if (count_jobs(run, is_carried))
-        g_string_append(comment, "*Carried over:* it had passed for this commit, so it was not "
-                                 "built again, and may have been merged with an earlier target. "
-                                 "`/retest all` repeats every job.\n\n");
+        g_string_append_printf(comment,
+                               "*Carried over:* it had passed for this commit, so it was not "
+                               "built again%s. `/retest all` repeats every job.\n\n",
+                               run_comment_tests_merge(run)
+                                   ? ", and may have been merged with an earlier target"
+                                   : "");
     if (count_jobs(run, job_is_flaky))
         g_string_append(comment, "*Flaky:* it failed and then passed for the same commit.\n\n");
+}
+
+static bool tests_merge(const Job *job)
+{
+    return job->kind == KIND_JENKINS && job->state != JOB_DROPPED;
+}
+
+static bool tests_head(const Job *job)
+{
+    return job->kind != KIND_JENKINS && job->state != JOB_DROPPED;
+}
+
+bool run_comment_tests_merge(const Run *run)
+{
+    return count_jobs(run, tests_merge) || !count_jobs(run, tests_head);
+}
+
+static void add_commits(const Report *report, GString *comment, const Run *run)
+{
+    Pool *pool = report->pool;
+    const char *head = link_commit(report, run->target_repo, &run->head);
+    if (!run_comment_tests_merge(run)) {
+        g_string_append_printf(comment, "Commit %s as it is, started %s.\n\n", head,
+                               why_started(pool, run));
+        return;
+    }
+    g_string_append_printf(
+        comment, "Commit %s merged with %s at %s, started %s.%s\n\n", head,
+        md_code(pool, run->base), link_commit(report, run->target_repo, &run->target),
+        why_started(pool, run),
+        count_jobs(run, tests_head) ? " Workflow and multibranch jobs test the commit as it is."
+                                    : "");
+}
+
+static void add_jobs_without_axes(const Report *report, GString *comment, const List *jobs)
+{
+    List *others = pool_list(report->pool);
+    LIST_EACH (const Job, job, jobs)
+        if (!list_size(job->axes))
+            list_add(others, job);
+    if (!others->len)
+        return;
+    g_string_append(comment, "Outside the matrix:\n\n");
+    add_table(report, comment, others);
 }
 
 void run_comment_body(const Report *report, GString *comment, const Run *run, bool is_verdict)
@@ -174,16 +222,27 @@ void run_comment_body(const Report *report, GString *comment, const Run *run, bo
     g_ptr_array_extend(jobs, run->jobs, NULL, NULL);
     if (!jobs->len)
         return;
+    bool has_axes = breakdown_applies(run);
+    if (has_axes && !is_verdict) {
+        add_commits(report, comment, run);
+        summary_plan(report, comment, run);
+        return;
+    }
+    Breakdown breakdown =
+        has_axes ? breakdown_of(pool, run, report->repo->report.hide_axes) : (Breakdown){ 0 };
     if (is_verdict) {
         g_ptr_array_sort(jobs, by_rank);
+        summary_hints(report, comment, &breakdown);
         failures_explain(report, comment, jobs);
         add_advice(report, comment, run);
     }
-    g_string_append_printf(
-        comment, "Commit %s merged with %s at %s, started %s.\n\n",
-        link_commit(report, run->target_repo, &run->head), md_code(pool, run->base),
-        link_commit(report, run->target_repo, &run->target), why_started(pool, run));
-    add_table(report, comment, jobs);
+    add_commits(report, comment, run);
+    if (has_axes) {
+        summary_add(report, comment, run, &breakdown);
+        add_jobs_without_axes(report, comment, jobs);
+    } else {
+        add_table(report, comment, jobs);
+    }
     add_legend(comment, run);
     if (is_verdict)
         steps_add(report, comment, run);

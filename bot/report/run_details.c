@@ -24,8 +24,11 @@ static void add_repositories(const Report *report, GString *comment, const Run *
     }
     g_string_append(comment, "| Alias | Repository | Branch | SHA |\n|---|---|---|---|\n");
     md_add_lines(comment, rows);
-    g_string_append_printf(comment, "\nAuthor: %s. The merge of source and target is `%s`.\n\n",
-                           md_login(pool, run->author), run->merged.hex);
+    g_string_append_printf(comment, "\nAuthor: %s.", md_login(pool, run->author));
+    if (run_comment_tests_merge(run))
+        g_string_append_printf(comment, " The merge of source and target is `%s`.",
+                               run->merged.hex);
+    g_string_append(comment, "\n\n");
 }
 
 static const List *sent_by(const Job *job)
@@ -66,7 +69,8 @@ static void add_parameters(Pool *pool, GString *comment, const Run *run)
     LIST_EACH (const Pair, pair, shared)
         list_add(rows, parameter_row(pool, "all jobs", pair));
     LIST_EACH (const Job, job, run->jobs)
-        LIST_EACH (const Pair, pair, sent_by(job))
+        /* A matrix's would be thousands of rows. */
+        LIST_EACH (const Pair, pair, list_size(job->axes) ? NULL : sent_by(job))
             if (!pairs_get(shared, pair->name))
                 list_add(rows, parameter_row(pool, md_cell(pool, job->name), pair));
     g_string_append(comment, "| Parameter | Value | Sent to |\n|---|---|---|\n");

@@ -33,8 +33,8 @@ static const Build *find_waiting(const Run *run, Wait wait)
     return found;
 }
 
-/* NULL if nothing holds the run up. */
-static const char *obstacle(const Report *report, const Run *run)
+/* What holds up even a run that has builds going, or NULL. */
+static const char *standstill(const Report *report, const Run *run)
 {
     Pool *pool = report->pool;
     if (report->decision->hold != HOLD_NONE && run_count(run, JOB_WAITING))
@@ -45,6 +45,16 @@ static const char *obstacle(const Report *report, const Run *run)
                            "Waiting for Jenkins server %s, which is unavailable; an admin can "
                            "check it",
                            build->server);
+    return NULL;
+}
+
+/* NULL if nothing holds the run up. */
+static const char *obstacle(const Report *report, const Run *run)
+{
+    Pool *pool = report->pool;
+    const char *words = standstill(report, run);
+    if (words)
+        return words;
     if (run_count(run, JOB_RUNNING))
         return NULL;
     const Branch *branch = report->snapshot->branch;
@@ -56,7 +66,7 @@ static const char *obstacle(const Report *report, const Run *run)
                                  branch_name(pool, run->number));
     if (find_waiting(run, WAIT_AGENT))
         return "Waiting for a Jenkins agent";
-    build = find_waiting(run, WAIT_QUEUE);
+    const Build *build = find_waiting(run, WAIT_QUEUE);
     if (build)
         return build->kind == KIND_WORKFLOW ? "Waiting for GitHub Actions to start the run"
                                             : "Waiting in Jenkins's queue";
@@ -68,8 +78,22 @@ static const char *obstacle(const Report *report, const Run *run)
     return NULL;
 }
 
+/* A matrix goes from queueing to running and back hundreds of times, so one text covers both. */
+static const char *matrix_progress(const Report *report, const Run *run)
+{
+    Progress progress = breakdown_progress(run);
+    const char *words = standstill(report, run);
+    if (!words)
+        words = progress.has_started ? "Testing as Jenkins slots and agents come free"
+                                     : "Waiting for a free Jenkins slot or agent";
+    return pool_printf(report->pool, "%s (%s%s)", words, summary_progress(report->pool, &progress),
+                       progress.first_failure ? ", with a failure" : "");
+}
+
 static const char *progress(const Report *report, const Run *run)
 {
+    if (breakdown_applies(run))
+        return matrix_progress(report, run);
     Pool *pool = report->pool;
     int total = count_jobs(run), finished = 0;
     LIST_EACH (const Job, job, run->jobs)
@@ -89,10 +113,25 @@ static const char *passed(Pool *pool, const Run *run)
     int required = 0;
     LIST_EACH (const Job, job, run->jobs)
         required += job->required;
+    const char *jobs =
+        md_count(pool, required, required == count_jobs(run) ? "job" : "required job");
+    if (!run_comment_tests_merge(run))
+        return pool_printf(pool, "%s passed", jobs);
+    return pool_printf(pool, "%s passed, merged with %s at %s", jobs, run->base,
+                       words_short_sha(pool, &run->target));
+}
+
+/* A cell's name would fill the description, so say what the failures have in common. */
+static const char *matrix_failures(const Report *report, const Run *run)
+{
+    Pool *pool = report->pool;
+    Breakdown breakdown = breakdown_of(pool, run, report->repo->report.hide_axes);
+    const Figures *figures = &breakdown.figures;
+    const Hint *hint = list_at(breakdown.hints, 0);
     return pool_printf(
-        pool, "%s passed, merged with %s at %s",
-        md_count(pool, required, required == count_jobs(run) ? "job" : "required job"), run->base,
-        words_short_sha(pool, &run->target));
+        pool, "%d of %s failed%s%s", figures->failed, md_count(pool, figures->jobs, "job"),
+        figures->blocked ? pool_printf(pool, " (%d blocked)", figures->blocked) : "",
+        hint ? pool_printf(pool, ". Every failure has %s=%s", hint->axis, hint->value->name) : "");
 }
 
 static Status unsuccessful(const Report *report, const Run *run)
@@ -108,6 +147,11 @@ static Status unsuccessful(const Report *report, const Run *run)
     } else if (!job) {
         status.description = pool_printf(
             pool, "Not tested: no job is configured for %s; an admin must add one", run->base);
+    } else if (list_size(job->axes)) {
+        status.url = link_job_url(report, job);
+        status.description = failed ? matrix_failures(report, run)
+                                    : pool_printf(pool, "Not tested: %s: %s", job->family,
+                                                  words_cause(pool, job_build(job), words_plain));
     } else {
         const char *cause = words_cause(pool, job_build(job), words_plain);
         status.url = link_job_url(report, job);
