@@ -126,16 +126,23 @@ static void add_details(const Report *report, GString *text, const List *failed,
 {
     Pool *pool = report->pool;
     GHashTable *shown = pool_table(pool);
-    int left_out = 0;
+    int left_out = 0, repeats = 0;
     LIST_EACH (const Job, job, failed) {
         const Build *build = list_last(job->builds);
         const char *name = summary_job_name(report, job, shared);
         bool has_tests = add_if_room(text, failed_tests(report, job, build, name));
-        bool has_log = add_if_room(text, log_lines(pool, name, build, shown));
+        /* One fault fails dozens of cells in the same way. */
+        bool is_repeat = list_size(job->axes) && text_is_set(build->excerpt) &&
+                         g_hash_table_contains(shown, build->excerpt);
+        repeats += is_repeat;
+        bool has_log = is_repeat || add_if_room(text, log_lines(pool, name, build, shown));
         if (has_log && text_is_set(build->excerpt) && !g_hash_table_contains(shown, build->excerpt))
             g_hash_table_insert(shown, (void *)build->excerpt, (void *)name);
         left_out += !has_tests || !has_log;
     }
+    if (repeats)
+        g_string_append_printf(text, "The same lines are in the log%s of %s.\n\n",
+                               repeats == 1 ? "" : "s", md_count(pool, repeats, "more job"));
     if (left_out)
         g_string_append_printf(text, "Tests or log lines of %s did not fit in this comment.\n\n",
                                md_count(pool, left_out, "failed job"));

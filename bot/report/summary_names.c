@@ -39,7 +39,11 @@ const char *summary_job_name(const Report *report, const Job *job, const List *s
     Pool *pool = report->pool;
     if (!list_size(job->axes))
         return md_code(pool, job->name);
-    const char *axes = summary_axes_text(report, job->axes, shared);
+    List *telling = pool_list(pool);
+    LIST_EACH (const Pair, pair, job->axes)
+        if (!text_equal(pair->name, "jobs") || !text_equal(pair->value, job->family))
+            list_add(telling, pair);
+    const char *axes = summary_axes_text(report, telling, shared);
     return md_code(pool, *axes ? pool_printf(pool, "%s (%s)", job->family, axes) : job->family);
 }
 

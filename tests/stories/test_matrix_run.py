@@ -40,7 +40,7 @@ def cells(builds):
 def test_one_broken_compiler_in_421_jobs(idle_bot, github, jenkins, tmp_path):
     configure(idle_bot, jenkins)
     bot = idle_bot.start()
-    failed, blocked = 30, 28
+    failed, blocked = 31, 28
     pull = github.open_pull(author="maintainer", files={"ci/build.sh": "changed\n"})
 
     finish_builds(jenkins, 421 - blocked, BROKEN)
@@ -53,6 +53,7 @@ def test_one_broken_compiler_in_421_jobs(idle_bot, github, jenkins, tmp_path):
         f"{failed} of 421 jobs failed ({blocked} blocked). Every failure has cxx={BROKEN}")
     top, summary = verdict.split("<details>", 1)
     assert f"🚨 `cxx: {BROKEN}`" in top
+    assert top.count("no member named") == 1 and f"logs of {failed - 1} more jobs" in top
     first = list(jenkins.builds)
     broken = [build for build in first if build.result == "FAILURE"]
     assert len(broken) == failed and all(build.url in top for build in broken)
@@ -83,7 +84,7 @@ def test_a_poll_takes_a_few_requests_however_many_builds_run(idle_bot, github, j
     idle_bot.config["jenkins"]["main"]["max_builds"] = 500
     idle_bot.start()
     github.open_pull(author="maintainer", files={"ci/build.sh": "changed\n"})
-    unblocked = 342
+    unblocked = 354
     for _ in range(unblocked):
         jenkins.wait_for_build()
     jenkins.wait_for_polls(2)
