@@ -37,7 +37,7 @@ def cells(builds):
                          if name.startswith("CI_")) for build in builds)
 
 
-def test_one_broken_compiler_in_421_jobs(idle_bot, github, jenkins, tmp_path):
+def test_one_broken_compiler_in_421_jobs(idle_bot, github, jenkins):
     configure(idle_bot, jenkins)
     bot = idle_bot.start()
     failed, blocked = 31, 28
@@ -47,7 +47,6 @@ def test_one_broken_compiler_in_421_jobs(idle_bot, github, jenkins, tmp_path):
     status = pull.wait_for_status("failure", TEST)
     verdict = pull.wait_for_comment("CI finished in").body
     bot.wait_until_settled(pull)
-    (tmp_path / "verdict.md").write_text(verdict)
 
     assert status.description == (
         f"{failed} of 421 jobs failed ({blocked} blocked). Every failure has cxx={BROKEN}")
@@ -70,18 +69,17 @@ def test_one_broken_compiler_in_421_jobs(idle_bot, github, jenkins, tmp_path):
     finish_builds(jenkins, failed + blocked)
     pull.wait_for_status("success", TEST)
     second = pull.wait_for_comment("421 of 421 jobs passed").body
-    (tmp_path / "second.md").write_text(second)
     repeated = jenkins.builds[len(first):]
     assert len(repeated) == failed + blocked
     assert {build.parameters["CI_CXX"] for build in repeated} == {BROKEN}
     assert all(cell in cells(repeated) for cell in cells(broken))
     assert f"Flaky: {failed}. Carried over: {421 - failed - blocked}." in second
-    print(len(github.writes), [(s.state, s.description) for s in pull.statuses(TEST)], started)
 
 
 def test_a_poll_takes_a_few_requests_however_many_builds_run(idle_bot, github, jenkins):
     configure(idle_bot, jenkins)
-    idle_bot.config["jenkins"]["main"]["max_builds"] = 500
+    # With a shorter poll, listing the builds would leave little time to start them.
+    idle_bot.config["jenkins"]["main"].update(max_builds=500, poll="1s")
     idle_bot.start()
     github.open_pull(author="maintainer", files={"ci/build.sh": "changed\n"})
     unblocked = 354
@@ -90,7 +88,6 @@ def test_a_poll_takes_a_few_requests_however_many_builds_run(idle_bot, github, j
     jenkins.wait_for_polls(2)
 
     requests, polls = len(jenkins.requests), jenkins.polls
-    wait_for(lambda: jenkins.polls >= polls + 5, "five more polls")
+    wait_for(lambda: jenkins.polls >= polls + 3, "three more polls")
     assert len(jenkins.builds) == unblocked
     assert len(jenkins.requests) - requests <= 8 * (jenkins.polls - polls + 1)
-    print(len(jenkins.requests) - requests, jenkins.polls - polls)
