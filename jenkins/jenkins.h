@@ -62,6 +62,16 @@ const JenkinsJob *jenkins_job(JenkinsClient *jenkins, Pool *pool, const char *jo
 bool jenkins_trigger(JenkinsClient *jenkins, const char *job, const List *parameters,
                      int64_t *queue_id, GError **error);
 
+/* The same with the defaults of the parameters that `facts` declares. */
+bool jenkins_trigger_with_defaults(JenkinsClient *jenkins, const char *job, const JenkinsJob *facts,
+                                   int64_t *queue_id, GError **error);
+
+/* The full name of a multibranch project's child for a branch. */
+const char *jenkins_branch_job(Pool *pool, const char *project, const char *branch);
+
+/* Asks a multibranch project to look for branches. ERROR_NOT_FOUND if there is no such project. */
+bool jenkins_scan(JenkinsClient *jenkins, const char *project, GError **error);
+
 /* What a queue item or a build was asked to do, and by whom. */
 typedef struct {
     List *parameters; /* Pair; booleans as "true" and "false"; hidden values left out. */
@@ -111,6 +121,8 @@ typedef struct {
     /* Only where details were asked for: */
     JenkinsRequest request;
     const char *aborted_by; /* The id of the user who interrupted it, or "". */
+    bool timed_out;         /* By a time limit of its own. */
+    const char *revision; /* The commit of a multibranch child's build; "" until it is looked up. */
 } JenkinsBuild;
 
 typedef struct {
@@ -151,6 +163,16 @@ typedef struct {
 /* A build with no test report has no failed tests. */
 const JenkinsTests *jenkins_tests(JenkinsClient *jenkins, Pool *pool, const char *job,
                                   int64_t number, GError **error);
+
+typedef struct {
+    const char *name;
+    const char *status; /* Not the words of a result: FAILED, NOT_EXECUTED, IN_PROGRESS, ... */
+    int64_t duration_ms;
+} JenkinsStage;
+
+/* JenkinsStage, of a Pipeline build. ERROR_NOT_FOUND also where the server lacks the plugin. */
+const List *jenkins_stages(JenkinsClient *jenkins, Pool *pool, const char *job, int64_t number,
+                           GError **error);
 
 /* Gives `sink` the log from its start, piece by piece, until it returns false. */
 typedef bool (*JenkinsLogSink)(const char *bytes, size_t size, void *context);

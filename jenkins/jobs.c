@@ -16,14 +16,26 @@ const JenkinsJob *jenkins_job(JenkinsClient *jenkins, Pool *pool, const char *jo
     return found;
 }
 
-bool jenkins_trigger(JenkinsClient *jenkins, const char *job, const List *parameters,
-                     int64_t *queue_id, GError **error)
+static bool trigger(JenkinsClient *jenkins, const char *job, bool has_parameters,
+                    const List *parameters, int64_t *queue_id, GError **error)
 {
     g_autoptr(Pool) pool = pool_new();
     const char *path = pool_printf(pool, "%s%s?delay=0sec", jenkins_path(pool, job, 0),
-                                   list_size(parameters) ? "buildWithParameters" : "build");
+                                   has_parameters ? "buildWithParameters" : "build");
     const char *form = jenkins_form(pool, parameters, error);
     const HttpResponse *response = form ? jenkins_post(jenkins, pool, path, form, error) : NULL;
     return (response && jenkins_response_queue_id(response, job, queue_id, error)) ||
            jenkins_name_request(error, "starting %s", job);
+}
+
+bool jenkins_trigger(JenkinsClient *jenkins, const char *job, const List *parameters,
+                     int64_t *queue_id, GError **error)
+{
+    return trigger(jenkins, job, list_size(parameters) > 0, parameters, queue_id, error);
+}
+
+bool jenkins_trigger_with_defaults(JenkinsClient *jenkins, const char *job, const JenkinsJob *facts,
+                                   int64_t *queue_id, GError **error)
+{
+    return trigger(jenkins, job, list_size(facts->parameters) > 0, NULL, queue_id, error);
 }

@@ -13,7 +13,8 @@ const char jenkins_queue_tree[] = "items[id,why,stuck,blocked,buildable," TASK_F
 const char jenkins_fate_tree[] = "id,cancelled,executable[number]," TASK_FIELDS;
 const char jenkins_build_tree[] = BUILD_FIELDS;
 const char jenkins_detailed_build_tree[] =
-    BUILD_FIELDS ",actions[parameters[name,value],causes[userId,user[id],shortDescription]]";
+    BUILD_FIELDS ",actions[parameters[name,value],causes[userId,user[id],shortDescription],"
+                 "revision[hash]]";
 
 enum {
     WHY_CHARS = 300,
@@ -181,6 +182,28 @@ static const char *aborter_of(Pool *pool, const json_t *actions)
     return "";
 }
 
+static bool has_timed_out(const json_t *actions)
+{
+    size_t index, cause_index;
+    const json_t *action, *cause;
+    json_array_foreach (actions, index, action)
+        json_array_foreach (json_at(action, "causes"), cause_index, cause)
+            if (class_is(cause, "ExceededTimeout"))
+                return true;
+    return false;
+}
+
+/* Not the git plugin's BuildData, of which there is one for each repository checked out. */
+static const char *revision_of(Pool *pool, const json_t *actions)
+{
+    size_t index;
+    const json_t *action;
+    json_array_foreach (actions, index, action)
+        if (class_is(action, "SCMRevisionAction"))
+            return text_at(pool, action, "revision.hash");
+    return "";
+}
+
 /* The task's job; and for a Pipeline's wait for an agent, the build that waits. */
 static const char *job_of_task(Pool *pool, const json_t *task, int64_t *for_build)
 {
@@ -249,6 +272,8 @@ JenkinsBuild *jenkins_parse_build(Pool *pool, const json_t *reply, const char *u
         .is_pipeline = class_is(reply, "WorkflowRun"),
         .request = request_of(pool, actions, user),
         .aborted_by = aborter_of(pool, actions),
+        .timed_out = has_timed_out(actions),
+        .revision = revision_of(pool, actions),
     };
     build.finished = json_is_false(building) && *build.result;
     return POOL_COPY(pool, &build);

@@ -1,6 +1,8 @@
-/* Reads the test reports and logs of one Jenkins server's failed builds. It has a thread to itself,
- * so that nothing else waits for a log. Pull requests take turns, a build at a time. */
+/* Reads the test reports and logs of one Jenkins server's failed builds, the cache figures of
+ * passed ones and the stages of Pipelines. It has a thread to itself, so that nothing else waits
+ * for a log. Pull requests take turns, a build at a time. */
 #include "bot/engine/internal.h"
+#include "bot/policy/cache.h"
 #include "bot/policy/excerpt.h"
 
 enum {
@@ -10,12 +12,18 @@ enum {
     TEST_MESSAGE_CHARS = 300,
     SEARCHED_BYTES = 128 * 1024 * 1024,
     TAIL_BYTES = 1024 * 1024,
+    CACHE_TAIL_BYTES = 64 * 1024,
+    KEPT_STAGES = 200,
+    STAGE_NAME_CHARS = 100,
+    STAGE_STATUS_CHARS = 30,
+    STAGES_RECHECK_MS = 60 * MINUTE_MS,
 };
 
 typedef struct {
     Server *server;
     int64_t last_repo; /* Whose turn it was last. */
     int last_number;
+    int64_t lacks_stages_until_ms;
 } Explainer;
 
 typedef bool (*Reader)(JenkinsClient *jenkins, Pool *pool, Build *build, GError **error);
@@ -86,22 +94,89 @@ static bool read_log(JenkinsClient *jenkins, Pool *pool, Build *build, GError **
     return read_tail(jenkins, pool, build, error);
 }
 
+static bool read_cache(JenkinsClient *jenkins, Pool *pool, Build *build, GError **error)
+{
+    const JenkinsLogTail *tail =
+        jenkins_log_tail(jenkins, pool, build->path, build->build_number, CACHE_TAIL_BYTES, error);
+    if (tail)
+        build->cache = cache_stats_find(pool, tail->bytes, tail->size);
+    return tail != NULL;
+}
+
+static Verdict stage_verdict(const char *status)
+{
+    static const struct {
+        const char *status;
+        Verdict verdict;
+    } statuses[] = {
+        { "SUCCESS", VERDICT_PASSED },
+        { "UNSTABLE", VERDICT_FAILED },
+        { "FAILED", VERDICT_FAILED },
+        { "ABORTED", VERDICT_CANCELLED },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(statuses); i++)
+        if (text_equal(status, statuses[i].status))
+            return statuses[i].verdict;
+    return VERDICT_NONE;
+}
+
+/* Succeeds with no `steps` if the build is there and its stages are not: the plugin is missing. */
+static bool read_stages(JenkinsClient *jenkins, Pool *pool, Build *build, GError **error)
+{
+    const List *stages = jenkins_stages(jenkins, pool, build->path, build->build_number, error);
+    if (error_is(*error, ERROR_NOT_FOUND)) {
+        g_clear_error(error);
+        return jenkins_build(jenkins, pool, build->path, build->build_number, error) != NULL;
+    }
+    if (!stages)
+        return false;
+    build->steps = pool_list(pool);
+    LIST_EACH (const JenkinsStage, stage, stages) {
+        Step kept = {
+            .name = excerpt_clean(pool, stage->name, STAGE_NAME_CHARS),
+            .verdict = stage_verdict(stage->status),
+            .result = excerpt_clean(pool, stage->status, STAGE_STATUS_CHARS),
+            .duration_ms = CLAMP(stage->duration_ms, 0, INT32_MAX),
+        };
+        if (build->steps->len < (kept.verdict == VERDICT_FAILED ? 2 * KEPT_STAGES : KEPT_STAGES))
+            list_add(build->steps, POOL_COPY(pool, &kept));
+    }
+    return true;
+}
+
 /* A verdict is worth more than its explanation, so this soon gives up. */
-static void try_reading(const Server *server, Pool *pool, Build *build, Reader reader)
+static bool try_reading(const Server *server, Pool *pool, Build *build, Reader reader)
 {
     Engine *engine = server->engine;
     for (int tries = 1;; tries++) {
         g_autoptr(GError) error = NULL;
-        if (reader(server->client, pool, build, &error) || engine->stopping)
-            return;
+        bool was_read = reader(server->client, pool, build, &error);
+        if (was_read || engine->stopping)
+            return was_read;
         if (tries == TRIES || error_is_final(error)) {
             const Repo *repo = store_repo(engine->store, pool, build->repo, NULL);
-            log_warning("%s#%d: a failure is not fully explained: %s", repo ? repo->full_name : "",
+            log_warning("%s#%d: a build is not fully explained: %s", repo ? repo->full_name : "",
                         build->number, error->message);
-            return;
+            return false;
         }
         bell_wait(&engine->stop_bell, 0, clock_now_ms() + clock_backoff_ms(tries, 0));
     }
+}
+
+static void explain(Explainer *explainer, Pool *pool, Build *build)
+{
+    const Server *server = explainer->server;
+    if (build->verdict == VERDICT_FAILED)
+        try_reading(server, pool, build, read_tests);
+    if (build->verdict == VERDICT_FAILED && build->log_lines > 0)
+        try_reading(server, pool, build, read_log);
+    if (build->verdict == VERDICT_PASSED && build->cache_stats)
+        try_reading(server, pool, build, read_cache);
+    if (!build->is_pipeline || clock_now_ms() < explainer->lacks_stages_until_ms)
+        return;
+    build->steps = NULL;
+    if (try_reading(server, pool, build, read_stages) && !build->steps)
+        explainer->lacks_stages_until_ms = clock_now_ms() + STAGES_RECHECK_MS;
 }
 
 static int64_t step(void *context, Pool *pool, GError **error)
@@ -118,9 +193,7 @@ static int64_t step(void *context, Pool *pool, GError **error)
     explainer->last_number = build->number;
 
     if (build->build_number)
-        try_reading(server, pool, build, read_tests);
-    if (build->build_number && build->log_lines > 0)
-        try_reading(server, pool, build, read_log);
+        explain(explainer, pool, build);
     if (server->engine->stopping)
         return 0; /* The reading was cut short; the next start repeats it. */
     build->explained = true;

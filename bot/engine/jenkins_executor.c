@@ -26,8 +26,21 @@ void cycle_finish(const Cycle *cycle, Build *build)
     cycle_log(cycle, build, "%s", report_build_outcome(cycle->pool, build));
 }
 
+void cycle_give_error(const Cycle *cycle, Build *build, Cause cause, const char *detail)
+{
+    build_conclude(build, VERDICT_ERROR, cause, detail, cycle->now_ms);
+    cycle_finish(cycle, build);
+}
+
+const char *cycle_answer_in(const Cycle *cycle, const GError *problem)
+{
+    return pool_strdup(cycle->pool, g_strrstr(problem->message, "HTTP ") ?: problem->message);
+}
+
 void cycle_watch_for_doubles(const Cycle *cycle, Build *build)
 {
+    if (build->kind == KIND_MULTIBRANCH) /* What looks like one may be a newer head's build. */
+        return;
     int64_t window_ms =
         MAX(MINUTE_MS, POLLS_WATCHING_FOR_DOUBLES * cycle->executor->config->poll_ms);
     build->watch_until_ms = cycle->now_ms + window_ms;
@@ -154,8 +167,9 @@ void *jenkins_executor_main(void *context)
     Server *server = context;
     g_autoptr(GHashTable) troubled_jobs =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Executor executor = { server->engine, server->config, server->client, turns_new(),
-                          troubled_jobs };
+    g_autoptr(GHashTable) scans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Executor executor = { server->engine, server->config, server->client,
+                          turns_new(),    troubled_jobs,  scans };
     engine_loop(server->engine, store_bell(server->engine->store, TOPIC_BUILDS), step, &executor);
     turns_free(executor.turns);
     return NULL;

@@ -15,6 +15,7 @@ typedef struct {
     JenkinsClient *client;
     Turns *turns;
     GHashTable *troubled_jobs; /* Full name to the time until which the job is left alone. */
+    GHashTable *scans;         /* Multibranch project to the time when it was last asked for one. */
     int64_t next_poll_ms;
     int64_t last_poll_ms;
     int64_t polls;
@@ -49,6 +50,9 @@ void cycle_log(const Cycle *cycle, const Build *build, const char *format, ...) 
 /* The build has left Jenkins, or never got there. It must have its verdict, or have been cancelled.
  */
 void cycle_finish(const Cycle *cycle, Build *build);
+void cycle_give_error(const Cycle *cycle, Build *build, Cause cause, const char *detail);
+/* Without the request's name: a status has little room, and names the job already. */
+const char *cycle_answer_in(const Cycle *cycle, const GError *problem);
 void cycle_watch_for_doubles(const Cycle *cycle, Build *build);
 bool cycle_job_is_troubled(const Cycle *cycle, const char *path);
 /* Leaves the job alone for a while, for longer if its request took long to fail. */
@@ -65,10 +69,18 @@ void jenkins_follow_builds(Cycle *cycle);
 /* jenkins_search.c: ties a build that has no number yet to a queue item or a Jenkins build. */
 bool search_queue(JobView *view, Build *build);
 void search_builds(JobView *view, Build *build);
+void search_note_item(const JobView *view, Build *build, const JenkinsItem *item);
+void search_note_start(const JobView *view, Build *build, const JenkinsBuild *found);
+/* Whether its item, which has left the queue, was cancelled. */
+bool search_was_cancelled(const JobView *view, const Build *build);
 /* Whether another of our builds has, or is about to have, this item or number. */
 bool search_is_claimed(const JobView *view, const Build *except, int64_t queue_id, int64_t number);
 /* How long something must stay missing before it counts as gone. */
 int64_t search_grace_ms(const Cycle *cycle);
+
+/* jenkins_multibranch.c: the counterparts, for KIND_MULTIBRANCH, of starting and of searching. */
+bool multibranch_await_push(Cycle *cycle, Build *build, GError **error);
+void multibranch_search(JobView *view, Build *build);
 
 /* jenkins_stop.c */
 /* For a build that this poll has just seen in the queue, or running. */

@@ -62,6 +62,13 @@ static void note_finished(Cycle *cycle, Build *build, const JenkinsBuild *seen)
         return;
     }
     build->duration_ms = seen->duration_ms;
+    /* One that hits its own limit leaves the queue a moment before it ends. */
+    bool was_waiting = build->wait == WAIT_AGENT ||
+                       (seen->timed_out && build->agent_wait_ms > build_ran_ms(build) &&
+                        build_ran_ms(build) < search_grace_ms(cycle));
+    if (build->wish != WISH_STOP && was_waiting)
+        build_conclude_if_starved(build, seen->result, seen->aborted_by, seen->timed_out,
+                                  cycle->now_ms);
     if (build->wish != WISH_STOP)
         build_conclude_by_result(build, seen->result, seen->aborted_by, cycle->now_ms);
     cycle_finish(cycle, build);
@@ -74,7 +81,8 @@ static const JenkinsBuild *read_directly(Cycle *cycle, Build *build)
     const JenkinsBuild *read = jenkins_build(cycle->executor->client, cycle->pool, build->path,
                                              build->build_number, &problem);
     if (read && build_was_sent(build, read->request.parameters) &&
-        (read->request.by_us || read->started_at_ms == build->jenkins_started_ms))
+        ((read->request.by_us && build->kind == KIND_JENKINS) ||
+         read->started_at_ms == build->jenkins_started_ms))
         return read;
     if (problem && !error_is_final(problem))
         return NULL;
@@ -146,7 +154,8 @@ static List *follow_queue(JobView *view)
         /* A crash of Jenkins can bring back a queue item that had already started. */
         if (build_holds_slot(build) && !text_equal(build->session, cycle->queue->session))
             cycle_watch_for_doubles(cycle, build);
-        if (!has_no_number(build) || !search_queue(view, build)) {
+        if (!has_no_number(build) || build->kind == KIND_MULTIBRANCH ||
+            !search_queue(view, build)) {
             list_add(unseen, build);
             continue;
         }
@@ -165,7 +174,9 @@ static void follow_job(JobView *view)
     int64_t lowest = INT64_MAX;
     LIST_EACH (const Build, build, unseen) {
         bool searches = has_no_number(build) || build->watch_until_ms;
-        lowest = MIN(lowest, searches ? build->number_floor : build->build_number);
+        /* A branch's build is among its child's newest, which every listing has. */
+        if (!searches || build->kind != KIND_MULTIBRANCH)
+            lowest = MIN(lowest, searches ? build->number_floor : build->build_number);
         view->has_details |= searches;
     }
     if (!unseen->len)
@@ -178,7 +189,9 @@ static void follow_job(JobView *view)
         return;
     }
     LIST_EACH (Build, build, unseen)
-        if (has_no_number(build))
+        if (has_no_number(build) && build->kind == KIND_MULTIBRANCH)
+            multibranch_search(view, build);
+        else if (has_no_number(build))
             search_builds(view, build);
     LIST_EACH (Build, build, unseen)
         if (build->state == BUILD_RUNNING)

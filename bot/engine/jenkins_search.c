@@ -54,6 +54,15 @@ static void note_found(const JobView *view, Build *build, BuildState state, int6
     build->missing_ms = 0;
 }
 
+void search_note_item(const JobView *view, Build *build, const JenkinsItem *item)
+{
+    note_found(view, build, BUILD_QUEUED, item->id);
+    build_set_wait(build, view->cycle->executor->quieting ? WAIT_SERVER
+                          : item->stuck                   ? WAIT_AGENT
+                          : text_is_set(item->why)        ? WAIT_QUEUE
+                                                          : WAIT_NONE);
+}
+
 bool search_queue(JobView *view, Build *build)
 {
     const JenkinsItem *item = find_item(view, build);
@@ -61,11 +70,7 @@ bool search_queue(JobView *view, Build *build)
         return false;
     if (build->state == BUILD_POSTING)
         cycle_log(view->cycle, build, "found the trigger, as queue item %" PRId64, item->id);
-    note_found(view, build, BUILD_QUEUED, item->id);
-    build_set_wait(build, view->cycle->executor->quieting ? WAIT_SERVER
-                          : item->stuck                   ? WAIT_AGENT
-                          : text_is_set(item->why)        ? WAIT_QUEUE
-                                                          : WAIT_NONE);
+    search_note_item(view, build, item);
     return true;
 }
 
@@ -96,7 +101,7 @@ static bool has_undecided_build(const JobView *view, const Build *build)
     return false;
 }
 
-static bool was_cancelled_in_queue(const JobView *view, const Build *build)
+bool search_was_cancelled(const JobView *view, const Build *build)
 {
     if (build->state != BUILD_QUEUED || build_is_settled(build) || !queue_id_is_valid(view, build))
         return false;
@@ -123,22 +128,29 @@ static void give_up_searching(JobView *view, Build *build)
     cycle_finish(cycle, build);
 }
 
+void search_note_start(const JobView *view, Build *build, const JenkinsBuild *found)
+{
+    const Cycle *cycle = view->cycle;
+    note_found(view, build, BUILD_RUNNING, found->queue_id);
+    build->build_number = found->number;
+    build->jenkins_started_ms = found->started_at_ms;
+    /* Jenkins's clock may be off, but the start lies between the trigger and now. */
+    build->started_ms =
+        CLAMP(found->started_at_ms, build->posted_ms, MAX(build->posted_ms, cycle->now_ms));
+    /* An outage may have hidden the start, so its part since then still counts. */
+    build->excused_ms = CLAMP(cycle->now_ms - build->started_ms, 0, build->excused_ms);
+    build->stops = 0;
+    build->is_pipeline = found->is_pipeline;
+    build_set_wait(build, WAIT_NONE);
+    cycle_log(cycle, build, "started as build %" PRId64, found->number);
+}
+
 void search_builds(JobView *view, Build *build)
 {
     Cycle *cycle = view->cycle;
     const JenkinsBuild *found = find_build(view, build);
     if (found) {
-        note_found(view, build, BUILD_RUNNING, found->queue_id);
-        build->build_number = found->number;
-        build->jenkins_started_ms = found->started_at_ms;
-        /* Jenkins's clock may be off, but the start lies between the trigger and now. */
-        build->started_ms =
-            CLAMP(found->started_at_ms, build->posted_ms, MAX(build->posted_ms, cycle->now_ms));
-        /* An outage may have hidden the start, so its part since then still counts. */
-        build->excused_ms = CLAMP(cycle->now_ms - build->started_ms, 0, build->excused_ms);
-        build->stops = 0;
-        build_set_wait(build, WAIT_NONE);
-        cycle_log(cycle, build, "started as build %" PRId64, found->number);
+        search_note_start(view, build, found);
         return;
     }
     if (!build->missing_ms) { /* An item leaves the queue just before its build exists. */
@@ -146,7 +158,7 @@ void search_builds(JobView *view, Build *build)
         build->changed = true;
         return;
     }
-    if (was_cancelled_in_queue(view, build)) {
+    if (search_was_cancelled(view, build)) {
         build_conclude(build, VERDICT_ERROR, CAUSE_ABORTED, NULL, cycle->now_ms);
         cycle_finish(cycle, build);
         return;

@@ -27,12 +27,6 @@ static List *declared_by(Pool *pool, const JenkinsJob *job)
     return all;
 }
 
-/* Without the request's name: a status has little room, and names the job already. */
-static const char *answer_in(Pool *pool, const GError *problem)
-{
-    return pool_strdup(pool, g_strrstr(problem->message, "HTTP ") ?: problem->message);
-}
-
 /* NULL if Jenkins gives no answer for now. */
 static const JobFacts *job_facts(Cycle *cycle, GHashTable *known, const char *path)
 {
@@ -49,7 +43,7 @@ static const JobFacts *job_facts(Cycle *cycle, GHashTable *known, const char *pa
     }
     facts = POOL_NEW(cycle->pool, JobFacts);
     *facts = job ? (JobFacts){ job, .declared = declared_by(cycle->pool, job) }
-                 : (JobFacts){ .refusal = answer_in(cycle->pool, problem) };
+                 : (JobFacts){ .refusal = cycle_answer_in(cycle, problem) };
     g_hash_table_insert(known, (char *)path, facts);
     return facts;
 }
@@ -69,12 +63,6 @@ static bool must_wait_for_another(const Cycle *cycle, const Build *build)
     return false;
 }
 
-static void give_error(Cycle *cycle, Build *build, Cause cause, const char *detail)
-{
-    build_conclude(build, VERDICT_ERROR, cause, detail, cycle->now_ms);
-    cycle_finish(cycle, build);
-}
-
 static void post(Cycle *cycle, Build *build)
 {
     g_autoptr(GError) problem = NULL;
@@ -86,12 +74,12 @@ static void post(Cycle *cycle, Build *build)
         cycle_log(cycle, build, "triggered for %s, as queue item %" PRId64, build->head.hex,
                   build->queue_id);
     } else if (error_is(problem, ERROR_UNCLEAR)) {
-        build->detail = answer_in(cycle->pool, problem);
+        build->detail = cycle_answer_in(cycle, problem);
         cycle_log(cycle, build, "will search before triggering again: %s", problem->message);
     } else if (error_is_final(problem)) {
-        give_error(cycle, build,
-                   error_is(problem, ERROR_REFUSED) ? CAUSE_NOT_QUEUED : CAUSE_NO_ACCESS,
-                   answer_in(cycle->pool, problem));
+        cycle_give_error(cycle, build,
+                         error_is(problem, ERROR_REFUSED) ? CAUSE_NOT_QUEUED : CAUSE_NO_ACCESS,
+                         cycle_answer_in(cycle, problem));
     } else {
         build->state = BUILD_WANTED;
         build->posts--;
@@ -134,7 +122,8 @@ static bool try_start(Cycle *cycle, GHashTable *known, Build *build, GError **er
         return true;
     }
     if (!facts->job || !facts->job->buildable) {
-        give_error(cycle, build, facts->job ? CAUSE_JOB_DISABLED : CAUSE_NO_ACCESS, facts->refusal);
+        cycle_give_error(cycle, build, facts->job ? CAUSE_JOB_DISABLED : CAUSE_NO_ACCESS,
+                         facts->refusal);
         return true;
     }
     const Job *job = store_build_job(cycle->executor->engine->store, cycle->pool, build, error);
@@ -156,6 +145,9 @@ bool jenkins_start_builds(Cycle *cycle, GError **error)
     uint64_t rings = bell_count(bell);
     int free_slots = executor->config->max_builds;
     LIST_EACH (Build, build, cycle->builds) {
+        if (build->state == BUILD_WANTED && build->kind == KIND_MULTIBRANCH &&
+            !multibranch_await_push(cycle, build, error))
+            return false;
         if (build->state == BUILD_WANTED && build->wish == WISH_STOP)
             cycle_finish(cycle, build);
         free_slots -= build_holds_slot(build);

@@ -1,4 +1,5 @@
 /* Chooses the comments. Whatever comes up together shares one, and nothing is said twice. */
+#include "bot/policy/build.h"
 #include "bot/policy/pass.h"
 
 /* The acceptance of an inspection waits this long for a STARTED comment to share. */
@@ -6,7 +7,7 @@ enum {
     FETCH_FAILURES_BEFORE_TELLING = 3
 };
 
-/* How long a verdict's comment waits for test reports and logs. Its status does not wait. */
+/* How long a verdict's comment waits for test reports, logs and stages. Its status does not. */
 #define EXPLANATION_WAIT_MS MINUTE_MS
 
 static void say(Pass *pass, int comment, unsigned parts, const Run *run)
@@ -67,11 +68,12 @@ static bool take_new_notice(Pass *pass)
 }
 
 /* Also finds out who else is failing. */
-static bool failures_are_explained(Pass *pass, const Run *run, int64_t since_ms)
+static bool builds_are_explained(Pass *pass, const Run *run, int64_t since_ms)
 {
     bool all_explained = true;
     LIST_EACH (const Job, job, run->jobs)
-        all_explained &= job->state != JOB_FAILED || job_build(job)->explained;
+        all_explained &=
+            !job_is_settled(job) || !job_build(job) || !build_is_unexplained(job_build(job));
     if (!all_explained && !pass_has_waited(pass, since_ms + EXPLANATION_WAIT_MS))
         return false;
     const Fact *others =
@@ -96,13 +98,12 @@ static unsigned take_results(Pass *pass, Run *run)
         (run->verdict == VERDICT_CANCELLED && !run->optional_untold))
         return 0;
     if (!run->verdict_told && run->verdict != VERDICT_CANCELLED) {
-        run->verdict_told = failures_are_explained(pass, run, run->verdict_ms);
+        run->verdict_told = builds_are_explained(pass, run, run->verdict_ms);
         run->optional_untold = !run->ended_ms;
         return run->verdict_told ? PART_VERDICT : 0;
     }
     run->optional_untold |= !run->ended_ms;
-    if (!run->optional_untold || !run->ended_ms ||
-        !failures_are_explained(pass, run, run->ended_ms))
+    if (!run->optional_untold || !run->ended_ms || !builds_are_explained(pass, run, run->ended_ms))
         return 0;
     run->optional_untold = false;
     return has_optional_news(pass, run) ? PART_OPTIONAL : 0;

@@ -38,6 +38,17 @@ void build_conclude_by_result(Build *build, const char *result, const char *abor
         build_conclude(build, verdict, CAUSE_RESULT, result, now_ms);
 }
 
+void build_conclude_if_starved(Build *build, const char *result, const char *aborted_by,
+                               bool timed_out, int64_t now_ms)
+{
+    if (text_equal(result, "SUCCESS"))
+        return;
+    if (text_is_set(aborted_by))
+        build_conclude(build, VERDICT_ERROR, CAUSE_ABORTED_WAITING, aborted_by, now_ms);
+    else if (timed_out || text_equal(result, "ABORTED"))
+        build_conclude(build, VERDICT_ERROR, CAUSE_NO_AGENT, result, now_ms);
+}
+
 void build_conclude_if_overdue(Build *build, int64_t now_ms)
 {
     if (build->state == BUILD_QUEUED || build->state == BUILD_POSTING) {
@@ -53,10 +64,18 @@ void build_conclude_if_overdue(Build *build, int64_t now_ms)
     }
 }
 
+bool build_is_unexplained(const Build *build)
+{
+    if (build->explained || build->verdict == VERDICT_NONE)
+        return false;
+    return build->verdict == VERDICT_FAILED || build->is_pipeline ||
+           (build->verdict == VERDICT_PASSED && build->cache_stats && build->kind != KIND_WORKFLOW);
+}
+
 bool cause_may_pass(Cause cause)
 {
     return cause == CAUSE_RESULT || cause == CAUSE_QUEUE_TIMEOUT || cause == CAUSE_LOST ||
-           cause == CAUSE_NOT_QUEUED;
+           cause == CAUSE_NOT_QUEUED || cause == CAUSE_NO_AGENT || cause == CAUSE_NO_REVISION;
 }
 
 int64_t build_waited_ms(const Build *build)

@@ -30,8 +30,16 @@ void build_conclude(Build *build, Verdict verdict, Cause cause, const char *deta
 void build_conclude_by_result(Build *build, const char *result, const char *aborted_by,
                               int64_t now_ms);
 
+/* The same for a Pipeline that was still waiting for an agent when last seen, if the wait is what
+ * it ended in. It may instead have got one, and passed or failed, since. */
+void build_conclude_if_starved(Build *build, const char *result, const char *aborted_by,
+                               bool timed_out, int64_t now_ms);
+
 /* The same if it has waited or run for too long. */
 void build_conclude_if_overdue(Build *build, int64_t now_ms);
+
+/* Whether the explainer has yet to read it. The store's BUILD_IS_UNEXPLAINED says the same. */
+bool build_is_unexplained(const Build *build);
 
 /* Whether an error with this cause is worth a retry. */
 bool cause_may_pass(Cause cause);

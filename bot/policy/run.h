@@ -32,9 +32,12 @@ typedef enum {
     CAUSE_BAD_VALUE,     /* the parameter */
     CAUSE_SAME_REQUEST,  /* the other job */
     CAUSE_NO_SERVER,
-    CAUSE_PUSH_REJECTED, /* git's answer */
-    CAUSE_NEVER_STARTED, /* The branch was pushed, and nothing ran for it. */
-    CAUSE_NO_RERUN,      /* GitHub's answer */
+    CAUSE_PUSH_REJECTED,   /* git's answer */
+    CAUSE_NEVER_STARTED,   /* The branch was pushed, and nothing ran for it. */
+    CAUSE_NO_RERUN,        /* GitHub's answer */
+    CAUSE_NO_AGENT,        /* It ended while waiting for one. Jenkins's result */
+    CAUSE_ABORTED_WAITING, /* The same, by a person: who */
+    CAUSE_NO_REVISION,     /* It ended before it looked up its commit. Jenkins's result */
 } Cause;
 
 typedef enum {
@@ -88,7 +91,8 @@ typedef struct {
     /* Written by the pull request's worker. */
     JobKind kind;
     const char *server;
-    const char *path; /* The Jenkins job's or multibranch project's full name, or the workflow. */
+    const char
+        *path; /* The Jenkins job or the workflow. A multibranch project's child, once pushed. */
     Sha head;
     int64_t queue_timeout_ms;
     int64_t timeout_ms;
@@ -115,7 +119,8 @@ typedef struct {
     int64_t queue_id;
     int64_t build_number;
     int64_t jenkins_started_ms; /* With the number, identifies the build. */
-    int64_t workflow_run;       /* GitHub's id; `build_number` is the run's number. */
+    bool is_pipeline;
+    int64_t workflow_run; /* GitHub's id; `build_number` is the run's number. */
     int workflow_attempt;
     int64_t posted_ms;
     int64_t started_ms;

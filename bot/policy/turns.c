@@ -66,7 +66,8 @@ List *turns_line_up(Turns *turns, Pool *pool, const List *builds, int64_t now_ms
 {
     List *line = pool_list(pool);
     LIST_EACH (const Build, build, builds)
-        if (build->state == BUILD_WANTED && build->wish == WISH_GO && build->wanted_ms <= now_ms)
+        if (build->kind == KIND_JENKINS && build->state == BUILD_WANTED && build->wish == WISH_GO &&
+            build->wanted_ms <= now_ms)
             list_add(line, build);
     g_ptr_array_sort(line, by_try);
 

@@ -70,6 +70,12 @@ const char *words_cause(Pool *pool, const Build *build, Quote quote)
     case CAUSE_QUEUE_TIMEOUT:
         return pool_printf(pool, "it never got an agent within its queue_timeout of %s",
                            md_duration(pool, build->queue_timeout_ms));
+    case CAUSE_NO_AGENT:
+        return pool_printf(pool, "it never got an agent, and ended as %s while it waited", detail);
+    case CAUSE_ABORTED_WAITING:
+        return pool_printf(pool, "it never got an agent, and was aborted in Jenkins by %s", detail);
+    case CAUSE_NO_REVISION:
+        return pool_printf(pool, "it ended as %s before Jenkins had looked up the commit", detail);
     case CAUSE_LOST:
         return "Jenkins lost the build, or discarded it before its result was read";
     case CAUSE_ABORTED:

@@ -31,7 +31,8 @@ bool store_branch_facts(Store *store, Pool *pool, const Build *build, BranchFact
         db, pool, &builds_table,
         OF_PULL " AND server = ?3 AND path = ?4 AND head = ?5 AND build_number > 0"
                 " AND (run, attempt) < (?6, ?7)"
-                " ORDER BY workflow_run DESC, workflow_attempt DESC, build_number DESC LIMIT 1",
+                " ORDER BY workflow_run DESC, workflow_attempt DESC, jenkins_started_ms DESC,"
+                " build_number DESC LIMIT 1",
         VALUES(V(build->repo), V(build->number), V(build->server), V(build->path),
                V(build->head.hex), V(build->run), V(build->attempt)));
     return store_end(store, 0, error);

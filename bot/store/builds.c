@@ -1,5 +1,6 @@
 /* Builds, as their server's executor sees them. */
 #include "base/error.h"
+#include "bot/policy/build.h"
 #include "bot/store/internal.h"
 
 #define OF_JOB OF_PULL " AND run = ?3 AND job = ?4"
@@ -72,7 +73,7 @@ bool store_builds_save(Store *store, const List *builds, GError **error)
             pulls_wake(db, build->repo, build->number);
             topics |= RING(TOPIC_PULLS);
         }
-        if (build->verdict == VERDICT_FAILED)
+        if (build_is_unexplained(build))
             topics |= RING(TOPIC_FINDINGS);
         rows_update(db, &builds_table, build, OWNER_EXECUTOR);
     }

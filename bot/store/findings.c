@@ -1,20 +1,27 @@
-/* What is known about failed builds: the explainer's columns, and who else has the same trouble. */
+/* What is known about ended builds: the explainer's columns, and who else has the same trouble. */
 #include "base/json.h"
 #include "bot/store/internal.h"
 
-#define UNEXPLAINED "WHERE server = ?1 AND " BUILD_IS_UNEXPLAINED
+#define UNEXPLAINED "WHERE server = ?1 AND (verdict = 2) = ?2 AND " BUILD_IS_UNEXPLAINED
 #define FIRST_IN_TURN " ORDER BY repo, number, run DESC, job, attempt DESC LIMIT 1"
+
+static Build *next_in_turn(Db *db, Pool *pool, const char *server, int64_t after_repo,
+                           int after_number, bool failed)
+{
+    return rows_find(db, pool, &builds_table,
+                     UNEXPLAINED " AND (repo, number) > (?3, ?4)" FIRST_IN_TURN,
+                     VALUES(V(server), V(failed), V(after_repo), V(after_number)))
+               ?: rows_find(db, pool, &builds_table, UNEXPLAINED FIRST_IN_TURN,
+                            VALUES(V(server), V(failed)));
+}
 
 bool store_findings_next(Store *store, Pool *pool, const char *server, int64_t after_repo,
                          int after_number, Build **build, GError **error)
 {
     Db *db = store->db;
     db_begin(db, DB_READ);
-    *build = rows_find(db, pool, &builds_table,
-                       UNEXPLAINED " AND (repo, number) > (?2, ?3)" FIRST_IN_TURN,
-                       VALUES(V(server), V(after_repo), V(after_number)));
-    if (!*build)
-        *build = rows_find(db, pool, &builds_table, UNEXPLAINED FIRST_IN_TURN, VALUES(V(server)));
+    *build = next_in_turn(db, pool, server, after_repo, after_number, true)
+                 ?: next_in_turn(db, pool, server, after_repo, after_number, false);
     return store_end(store, 0, error);
 }
 

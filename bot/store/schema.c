@@ -71,9 +71,10 @@ static const char *const migrations[] = {
     "excerpt_is_tail" NUMBER "kind" NUMBER "cache_stats" NUMBER "repeats_all" NUMBER
     "workflow_run" NUMBER "workflow_attempt" NUMBER "cache_counted" NUMBER "cache_hits" NUMBER
     "cache_requests" NUMBER "cache_percentage" TEXT "steps" TEXT "artifacts" TEXT
+    "is_pipeline" NUMBER
     "PRIMARY KEY (repo, number, run, job, attempt));"
     "CREATE INDEX builds_live ON builds (server) WHERE " BUILD_IS_LIVE ";"
-    "CREATE INDEX builds_unexplained ON builds (server, repo, number)"
+    "CREATE INDEX builds_unexplained ON builds (server, verdict = 2, repo, number)"
     " WHERE " BUILD_IS_UNEXPLAINED ";"
     "CREATE INDEX runs_recent ON runs (repo, base, created_ms);"
 

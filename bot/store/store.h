@@ -116,7 +116,7 @@ bool store_builds_save(Store *store, const List *builds, GError **error);
 /* Saves the intent to trigger, unless the build is no longer wanted: `wish` then says so. */
 bool store_build_intend(Store *store, Build *build, GError **error);
 
-/* Findings about failed builds. */
+/* Findings about ended builds. Failed ones come first. */
 
 /* Sets `build` to an unexplained one of the pull request whose turn follows this one's, or NULL. */
 bool store_findings_next(Store *store, Pool *pool, const char *server, int64_t after_repo,

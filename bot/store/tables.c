@@ -75,7 +75,8 @@ TABLE(jobs, KEY(repo), KEY(number), KEY(run), KEY(job), ONCE(name), WORKER(defin
 #undef ROW
 
 #define ROW Build
-TABLE(builds, KEY(repo), KEY(number), KEY(run), KEY(job), KEY(attempt), ONCE(server), ONCE(path),
+TABLE(builds, KEY(repo), KEY(number), KEY(run), KEY(job), KEY(attempt), ONCE(server),
+      EXECUTOR(path), EXECUTOR(is_pipeline),
       ONCE(head), ONCE(queue_timeout_ms), ONCE(timeout_ms), ONCE(wanted_ms), ONCE(log_lines),
       ONCE(kind), ONCE(cache_stats), ONCE(repeats_all),
       WORKER(wish),

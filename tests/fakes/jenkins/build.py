@@ -38,6 +38,9 @@ class Build:
         self.aborted_by: Optional[str] = None
         self.agent_item: Optional["QueueItem"] = None
         self.agent_wait_ms = 0
+        self.revision: Optional[str] = None
+        self.timed_out = False
+        self.stages: list[tuple[str, str, float]] = []  # Name, status and seconds.
         self._early_result: Optional[str] = None
         self._gap_reads = 0
 
@@ -54,10 +57,23 @@ class Build:
         self.job.next_build_number += 1
         self.job.kept[self.number] = self
         self.jenkins.builds.append(self)
+        if not self.job.looks_up_late:
+            self.look_up()
         if self.job.pipeline and not self.job.has_agents:
             self.wait_for_agent()
         else:
             self._work()
+
+    def look_up(self) -> None:
+        """A multibranch child builds whatever its branch's tip is now."""
+        if self.job.read_tip:
+            self.revision = self.job.last_revision = self.job.read_tip()
+
+    def time_out(self, result: str = "ABORTED") -> None:
+        """As the Pipeline's own `timeout` step does."""
+        with self.jenkins.lock:
+            self.timed_out = True
+            self.finish(result, log="Timeout has been exceeded\n")
 
     def _work(self) -> None:
         if self.job.script:

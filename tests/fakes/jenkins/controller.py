@@ -4,17 +4,21 @@ import gzip
 import secrets
 import ssl
 import time
-from typing import Callable, Optional, Sequence, TypeVar, Union
+from typing import TYPE_CHECKING, Callable, Optional, Sequence, TypeVar, Union
 
 from ..server import Request, Response, Server
 from ..waiting import wait_for
 from .build import Build
 from .foreign import ForeignHost
 from .job import Job, Result, Script
+from .multibranch import Multibranch
 from .parameters import Parameter
 from .queue import Queue, QueueItem, Trigger
 from .refusal import Misuse, Refusal
 from .routes import Exchange
+
+if TYPE_CHECKING:
+    from ..github import Repo
 
 T = TypeVar("T", Build, QueueItem)
 WhichJob = Union[None, str, Job]
@@ -31,6 +35,7 @@ class Jenkins(Server):
         self.password = secrets.token_hex(12)
         self.version = "2.568.2"
         self.metrics_plugin = True
+        self.stage_view_plugin = True
         self.can_read = True  # Overall/Read.
         self.session = secrets.token_hex(4)
         self.down = False
@@ -38,6 +43,7 @@ class Jenkins(Server):
         self.foreign_host: Optional[ForeignHost] = None
         self.jobs: dict[str, Job] = {}
         self.folders: set[str] = set()
+        self.multibranches: dict[str, Multibranch] = {}
         self.build_queue = Queue(self)
         self.builds: list[Build] = []  # In start order, discarded ones too.
         self.triggers: list[Trigger] = []
@@ -74,6 +80,18 @@ class Jenkins(Server):
             self.folders.update("/".join(parts[:end]) for end in range(1, len(parts)))
             self.jobs[name] = Job(self, name, parameters, concurrent, pipeline, script, result)
             return self.jobs[name]
+
+    def add_multibranch(
+        self, name: str, repo: "Repo", hook: bool = True, result: Result = None
+    ) -> Multibranch:
+        """Of the branches pull-request/N. With no `hook`, only a scan notices a push."""
+        with self.lock:
+            parts = name.split("/")
+            self.folders.update("/".join(parts[:end + 1]) for end in range(len(parts)))
+            self.multibranches[name] = Multibranch(self, name, repo, result)
+        if hook:
+            repo.add_hook(f"{self.url}/github-webhook/", secrets.token_hex(8))
+        return self.multibranches[name]
 
     @property
     def queue(self) -> list[QueueItem]:
@@ -145,7 +163,7 @@ class Jenkins(Server):
                 job.dispatch()
 
     def wait_for_build(self, sha: Optional[str] = None, job: WhichJob = None) -> Build:
-        """A build, running or not, with `sha` in a parameter, that no earlier wait returned."""
+        """A build, running or not, with `sha` as a parameter or revision, new to these waits."""
         return self.wait_for_builds(1, sha, job)[0]
 
     def wait_for_builds(
@@ -171,7 +189,8 @@ class Jenkins(Server):
             with self.lock:
                 found = [each for each in candidates() if each not in self._returned
                          and job in (None, each.job, each.job.name)
-                         and (sha is None or sha in each.parameters.values())][:count]
+                         and (sha is None or sha in each.parameters.values()
+                              or sha == getattr(each, "revision", None))][:count]
                 if len(found) < count:
                     return None
                 self._returned.update(found)

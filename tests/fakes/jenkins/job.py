@@ -38,6 +38,8 @@ class Job:
         self.disabled = False
         self.held: Optional[str] = None  # Why its items stay in the queue.
         self.stuck = False
+        self.read_tip: Optional[Callable[[], Optional[str]]] = None  # Of a multibranch child.
+        self.last_revision: Optional[str] = None
 
         # Switches for tests to set.
         self.refuses_triggers = False  # As a plugin's queue handler does: 302, nothing queued.
@@ -48,6 +50,7 @@ class Job:
         self.ignores: set[str] = set()  # Of "stop" and "term".
         self.has_agents = True  # False: a new Pipeline waits until `Build.get_agent`.
         self.attaches_late = False  # New builds hide parameters and queueId until `Build.attach`.
+        self.looks_up_late = False  # A child's builds have no revision until `Build.look_up`.
         self.matrix = False  # Test reports have a matrix parent's shape.
         self.trigger_token: Optional[str] = None
         self.quiet_period_s = 5.0

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from ..server import Request, Response
 from . import logs, security, tree, views
 from .build import Build
-from .job import Job, user_cause
+from .job import Job, path_of, user_cause
 from .parameters import bind
 from .queue import Trigger
 from .refusal import Misuse, Refusal, forbidden
@@ -34,6 +34,8 @@ class Exchange:
             raise Misuse(431, "the request line and headers are too long")
         if not request.path.startswith(jenkins.context_path + "/"):
             raise Misuse(404, "outside the context path")
+        if request.path == jenkins.context_path + "/github-webhook/":
+            return self.post(self.take_hook)
         security.authenticate(jenkins, request)
         path = request.path[len(jenkins.context_path) + 1:].removesuffix("/")
         parts = [unquote(part) for part in path.split("/")]
@@ -42,6 +44,20 @@ class Exchange:
         if not jenkins.can_read:
             raise forbidden(jenkins.user, "hudson.model.Hudson.Read")
         return self.root(parts)
+
+    def take_hook(self) -> Response:
+        if self.request.headers.get("X-GitHub-Event") == "push":
+            for project in self.jenkins.multibranches.values():
+                project.scan()
+        return Response(200)
+
+    def scan(self, name: str) -> Response:
+        project = self.jenkins.multibranches[name]
+        if not project.can_scan:
+            raise forbidden(self.jenkins.user, "hudson.model.Item.Build")
+        project.scans += 1
+        project.scan()
+        return self.redirect(302, path_of(name))
 
     def root(self, parts: list[str]) -> Response:
         match parts:
@@ -75,6 +91,8 @@ class Exchange:
                     return self.child(name + "/", inner, rest)
                 case ["api", "json"]:
                     return self.api(views.of_folder(self.jenkins, name, self.deep))
+                case ["build"] if name in self.jenkins.multibranches:
+                    return self.post(lambda: self.scan(name))
         raise Refusal(404, "no such job")
 
     def job(self, job: Job, parts: list[str]) -> Response:
@@ -104,6 +122,10 @@ class Exchange:
                 return self.post(lambda: self.stop(build, how))
             case ["submitDescription"]:
                 return self.post(lambda: self.describe(build))
+            case ["wfapi", "describe"] if build.job.pipeline:
+                if not self.jenkins.stage_view_plugin:
+                    raise Refusal(404, "this build has no such thing")
+                return Response.of_json(200, views.of_stages(build))
             case ["consoleText"]:
                 return logs.console_text(build)
             case ["logText", "progressiveText"]:

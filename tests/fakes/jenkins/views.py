@@ -145,9 +145,23 @@ def _build_actions(build: Build) -> list[View]:
         cause = {"_class": "jenkins.model.CauseOfInterruption$UserInterruption",
                  "shortDescription": f"Aborted by {build.aborted_by}"}
         actions.append({"_class": "jenkins.model.InterruptedBuildAction", "causes": [cause]})
+    if build.timed_out:
+        cause = {"_class": f"{WORKFLOW}steps.TimeoutStepExecution$ExceededTimeout",
+                 "shortDescription": "Timeout has been exceeded"}
+        actions.append({"_class": "jenkins.model.InterruptedBuildAction", "causes": [cause]})
+    if build.revision:
+        actions.append({"_class": "jenkins.scm.api.SCMRevisionAction",
+                        "revision": {"hash": build.revision}})
     if build.failed_tests or build.passed_tests:
         actions.append({"_class": "hudson.tasks.junit.TestResultAction"} | _totals(build))
     return actions if build.number % 2 else actions[::-1]  # Their order is not fixed.
+
+
+def of_stages(build: Build) -> View:
+    status = "IN_PROGRESS" if build.building else build.result
+    return {"status": "FAILED" if status == "FAILURE" else status,
+            "stages": [{"name": name, "status": outcome, "durationMillis": round(seconds * 1000)}
+                       for name, outcome, seconds in build.stages]}
 
 
 def _totals(build: Build) -> View:

@@ -1,0 +1,71 @@
+"""What is read from inside a build: stages, cache figures, and a wait for an agent."""
+
+import pytest
+
+from harness import JOB, PARAMETERS
+
+
+@pytest.mark.parametrize("result", ["SUCCESS", "FAILURE"])
+def test_a_pipelines_stages_are_shown(bot, github, jenkins, result):
+    jenkins.add_job(JOB, PARAMETERS, pipeline=True)
+    pull = github.open_pull(author="maintainer")
+    build = jenkins.wait_for_build()
+    build.stages = [("Configure", "SUCCESS", 61), ("Deploy", "NOT_EXECUTED", 0)]
+    build.finish(result)
+    body = pull.wait_for_comment("2 stages").body
+    assert "Configure" in body and "NOT_EXECUTED" in body
+
+
+def test_a_server_with_no_stages_is_asked_once(bot, github, jenkins):
+    jenkins.stage_view_plugin = False
+    jenkins.add_job(JOB, PARAMETERS, pipeline=True, result="SUCCESS")
+    for _ in range(2):
+        github.open_pull(author="maintainer").wait_for_comment("PASSED")
+    assert len(jenkins.seen("GET", "wfapi")) == 1
+
+
+def test_the_comment_waits_for_cache_figures_and_the_status_does_not(idle_bot, github, jenkins):
+    idle_bot.repo_config["report"] = {"cache_stats": True}
+    idle_bot.start()
+    pull = github.open_pull(author="maintainer")
+    slow = jenkins.hang("GET", "progressiveText")
+    jenkins.wait_for_build().finish(log="Cache hits   30\nCache misses   10\n")
+    pull.wait_for_status("success")
+    slow.wait_until_hit()
+    assert len(pull.bot_comments) == 1
+
+    slow.clear()
+    pull.wait_for_comment("75% of 40")
+    assert not jenkins.seen("GET", "consoleText|testReport|wfapi")
+
+
+def test_a_passed_freestyle_build_is_not_read(bot, github, jenkins):
+    pull = github.open_pull(author="maintainer")
+    jenkins.wait_for_build().finish(log="Cache hits   30\nCache misses   10\n")
+    assert "Cache hits" not in pull.wait_for_comment("PASSED").body
+    assert not jenkins.seen("GET", "Text|testReport|wfapi")
+    assert bot.query("SELECT explained FROM builds") == [{"explained": 0}]
+
+
+@pytest.mark.parametrize("end, tries", [
+    (lambda build: build.time_out("FAILURE"), 3), (lambda build: build.abort_by_person(), 1),
+], ids=["its own limit", "a person"])
+def test_a_pipeline_that_ends_with_no_agent_says_so(bot, github, jenkins, end, tries):
+    jenkins.add_job(JOB, PARAMETERS, pipeline=True).has_agents = False
+    pull = github.open_pull(author="maintainer")
+    for _ in range(tries):
+        build = jenkins.wait_for_build()
+        jenkins.wait_for_polls(3)
+        end(build)
+    pull.wait_for_status("error")
+    pull.wait_for_comment("never got an agent")
+    assert len(jenkins.builds) == tries
+
+
+def test_a_pipeline_that_gets_an_agent_and_fails_at_once_has_failed(bot, github, jenkins):
+    jenkins.add_job(JOB, PARAMETERS, pipeline=True, result="FAILURE").has_agents = False
+    pull = github.open_pull(author="maintainer")
+    build = jenkins.wait_for_build()
+    jenkins.wait_for_polls(3)
+    build.get_agent()
+    pull.wait_for_status("failure")
