@@ -136,7 +136,7 @@ def test_a_name_that_is_no_multibranch_project_starts_nothing(start, github, jen
     pull = github.open_pull(author="maintainer")
     pull.wait_for_status("error")
     pull.wait_for_comment("missing or closed to the bot")
-    assert not jenkins.seen("POST")
+    assert not jenkins.seen("POST", "/job/")
 
 
 def test_a_rejected_push_is_an_error(start, github, jenkins):

@@ -90,7 +90,7 @@ class Jenkins(Server):
             self.folders.update("/".join(parts[:end + 1]) for end in range(len(parts)))
             self.multibranches[name] = Multibranch(self, name, repo, result)
         if hook:
-            repo.add_hook(f"{self.url}/github-webhook/", secrets.token_hex(8))
+            repo.add_hook(f"{self.url}/github-webhook/", secrets.token_hex(8), events=["push"])
         return self.multibranches[name]
 
     @property
