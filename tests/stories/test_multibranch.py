@@ -26,6 +26,7 @@ def wait_until_followed(pull, build):
 
 
 def test_a_build_that_jenkins_starts_is_followed_and_not_doubled(start, idle_bot, github, jenkins):
+    idle_bot.repo_config["report"] = {"log_lines": 10}
     project = start()
     pull = github.open_pull()
     pull.wait_for_comment("Requires Inspection")
@@ -140,7 +141,7 @@ def test_a_name_that_is_no_multibranch_project_starts_nothing(start, github, jen
 
 
 def test_a_rejected_push_is_an_error(start, github, jenkins):
-    github.repo.create_branch("pull-request")  # No branch can lie beneath another.
+    github.repo.protected_branches = ["pull-request/*"]
     start()
     pull = github.open_pull(author="maintainer")
     pull.wait_for_status("error")
