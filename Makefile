@@ -52,7 +52,7 @@ demo:
 test:
 	@scripts/install-packages build demo test
 	@$(MAKE) --no-print-directory -j$(JOBS) -Otarget BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' all unit
-	AUTOTESTER=$(abspath $(BUILD))/asan/autotester $(PYTHON) -m pytest -q -n $$(($(JOBS) * 3)) $(PYTEST_FLAGS)
+	AUTOTESTER=$(abspath $(BUILD))/asan/autotester $(PYTHON) -m pytest -q -n $$(($(JOBS) * 4)) $(PYTEST_FLAGS)
 
 unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do G_SLICE=always-malloc $$test; done
