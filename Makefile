@@ -23,7 +23,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 C_FILES     = $(shell find base bot config github jenkins tests -name '*.[ch]')
 TIDY_FILES ?= $(filter %.c,$(C_FILES))
 
-.PHONY: all demo test unit lint tidy install clean
+.PHONY: all demo test test-all test-extra unit lint tidy install clean
 .SECONDARY:
 
 all: $(BUILD)/autotester
@@ -54,13 +54,26 @@ test:
 	@$(MAKE) --no-print-directory -j$(JOBS) -Otarget BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' all unit
 	AUTOTESTER=$(abspath $(BUILD))/asan/autotester $(PYTHON) -m pytest -q -n $$(($(JOBS) * 4)) $(PYTEST_FLAGS)
 
+# Each folder of tests/extra needs more than Debian's libraries, or a browser. Its `prepare` script
+# installs that, under $(BUILD)/tools where it is not a Debian package.
+EXTRA ?= $(notdir $(patsubst %/prepare,%,$(wildcard tests/extra/*/prepare)))
+
+test-all: test
+	@$(MAKE) --no-print-directory test-extra
+
+test-extra:
+	@$(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' all
+	@set -e; for suite in $(EXTRA); do TOOLS=$(abspath $(BUILD))/tools tests/extra/$$suite/prepare; done
+	TOOLS=$(abspath $(BUILD))/tools AUTOTESTER=$(abspath $(BUILD))/asan/autotester \
+	    $(PYTHON) -m pytest -q -n $(JOBS) --dist loadfile $(EXTRA:%=tests/extra/%) $(PYTEST_FLAGS)
+
 unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do G_SLICE=always-malloc $$test; done
 
 lint: tidy
 	clang-format --dry-run -Werror $(C_FILES)
 	$(PYTHON) -m flake8
-	shellcheck .ci/run scripts/*
+	shellcheck $$(grep -rlE '^#!.*(bash|/sh)$$' .ci scripts tests deploy)
 	scripts/check-includes
 
 tidy:

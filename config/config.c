@@ -23,7 +23,10 @@ static const Field APP_FIELDS[] = {
     { 0 },
 };
 
+static const Choice FLAVORS[] = { { "github", FLAVOR_GITHUB }, { "gitea", FLAVOR_GITEA }, { 0 } };
+
 static const Field GITHUB_FIELDS[] = {
+    { "flavor", read_choice, AT(flavor), "github", .detail = FLAVORS },
     { "url", read_url, AT(url), "https://github.com" },
     { "api_url", read_url, AT(api_url) },
     { "token", read_secret, AT(token) },
@@ -85,9 +88,19 @@ static void read_servers(Reader *reader, const Field *field, const Node *node, v
 }
 
 #define AT(member) offsetof(Config, member)
+static const Field DASHBOARD_FIELDS[] = {
+    { "listen", read_address, AT(dashboard.listen), .required = "127.0.0.1:8081" },
+    { "url", read_url, AT(dashboard.url) },
+    { "password", read_secret, AT(dashboard.password) },
+    { "public", read_flag, AT(dashboard.is_public), "false" },
+    { 0 },
+};
+
 static const Field TOP_FIELDS[] = {
     { "listen", read_address, AT(listen), "127.0.0.1:8080" },
     { "state_dir", read_path, AT(state_dir), "state" },
+    { "keep_history", read_duration, AT(keep_history_ms), "90d", .least = "1h", .most = "3650d" },
+    { "dashboard", read_section, 0, .detail = DASHBOARD_FIELDS },
     { "github", read_github, AT(github), .required = "{token: {env: GITHUB_TOKEN}}" },
     { "jenkins", read_servers, AT(servers), "" },
     { "defaults", read_defaults, AT(repos) }, /* Before `repos`, which uses it. */
@@ -114,6 +127,24 @@ static bool needs_jenkins(const Config *config)
     return false;
 }
 
+static void check_dashboard(Reader *reader, const Config *config)
+{
+    const Address *address = &config->dashboard.listen;
+    if (!address->host)
+        return;
+    Position at = reader_position(reader, address);
+    bool is_loopback = g_str_has_prefix(address->host, "127.") || g_str_equal(address->host, "::1");
+    bool has_password = config->dashboard.password.env || config->dashboard.password.file;
+    if (!is_loopback && !has_password && !config->dashboard.is_public)
+        problem_at(reader->problems, at,
+                   "anyone who can reach this address could read the dashboard; add a `password`, "
+                   "or say `public: true`");
+    if (address->port && address->port == config->listen.port &&
+        g_strcmp0(address->host, config->listen.host) == 0)
+        problem_at(reader->problems, at,
+                   "the top-level `listen` has this address; choose another port");
+}
+
 static void read_config(Reader *reader, const Node *root, Config *config)
 {
     if (root->kind != NODE_MAP) {
@@ -124,6 +155,7 @@ static void read_config(Reader *reader, const Node *root, Config *config)
     read_fields(reader, "the file", TOP_FIELDS, root, config);
     if (config->github.url && !config->github.api_url)
         config->github.api_url = api_url_of(config->pool, config->github.url);
+    check_dashboard(reader, config);
     const Entry *jenkins = yaml_entry(root, "jenkins");
     bool is_blank = !jenkins || jenkins->value->kind == NODE_EMPTY ||
                     (jenkins->value->kind == NODE_MAP && !list_size(jenkins->value->items));

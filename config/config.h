@@ -19,8 +19,14 @@ typedef struct {
     int port;         /* 0 lets the system choose. */
 } Address;
 
+typedef enum {
+    FLAVOR_GITHUB,
+    FLAVOR_GITEA,
+} Flavor;
+
 /* URLs have no slash at the end, and paths are absolute. */
 typedef struct {
+    Flavor flavor;
     const char *url;
     const char *api_url;
     Secret token; /* Either this or `app` is configured. */
@@ -187,6 +193,13 @@ typedef struct {
     const char *path;
     Address listen;
     const char *state_dir;
+    int64_t keep_history_ms;
+    struct {
+        Address listen;  /* With no host, there is no dashboard. */
+        const char *url; /* NULL: statuses do not link to it. */
+        Secret password;
+        bool is_public;
+    } dashboard;
     GithubConfig github;
     List *servers; /* ServerConfig */
     List *repos;   /* RepoConfig */

@@ -116,6 +116,7 @@ bool config_read_secrets(Config *config, GError **error)
     fetch(config, scratch, failures, "github.token", &config->github.token);
     fetch(config, scratch, failures, "github.app.key", &config->github.app.key);
     fetch(config, scratch, failures, "github.webhook_secret", &config->github.webhook_secret);
+    fetch(config, scratch, failures, "dashboard.password", &config->dashboard.password);
     LIST_EACH (ServerConfig, server, config->servers)
         fetch(config, scratch, failures, pool_printf(scratch, "jenkins.%s.token", server->name),
               &server->token);

@@ -18,7 +18,7 @@ static const struct {
 
 static void print_usage(FILE *stream)
 {
-    fputs("Usage: autotester COMMAND [OPTION...]\n\n"
+    fputs("Usage: autotester COMMAND [OPTION...]\n       autotester --version\n\n"
           "Tests pull requests on Jenkins, once a maintainer has inspected them.\n\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
@@ -37,6 +37,10 @@ int main(int argc, char **argv)
     const char *name = argv[1];
     if (g_str_equal(name, "--help") || g_str_equal(name, "-h")) {
         print_usage(stdout);
+        return EXIT_FINE;
+    }
+    if (g_str_equal(name, "--version")) {
+        puts("autotester " AUTOTESTER_VERSION);
         return EXIT_FINE;
     }
     if (g_str_equal(name, "git-child"))

@@ -15,7 +15,8 @@ static int serve(const Config *config, const sigset_t *signals)
 
     g_autoptr(Health) health = health_new();
     health_expect(health, "bot");
-    PublicWeb *web = public_web_start(config, store, health, &error);
+    Site site = SITE_INIT(store, health, config);
+    PublicWeb *web = public_web_start(&site, &error);
     if (!web)
         return cli_fail(EXIT_FAILED, "%s", error->message);
     Engine *engine = engine_start(config, store, health);

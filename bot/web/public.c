@@ -5,14 +5,14 @@
 
 struct PublicWeb {
     struct MHD_Daemon *daemon;
-    Health *health;
+    Site *site;
     Webhook webhook;
 };
 
 static enum MHD_Result answer_readiness(PublicWeb *web, struct MHD_Connection *connection)
 {
     g_autoptr(Pool) pool = pool_new();
-    List *problems = health_problems(web->health, pool);
+    List *problems = health_problems(web->site->health, pool);
     if (!problems->len)
         return listener_say(connection, MHD_HTTP_OK, "ready");
     List *lines = pool_list(pool);
@@ -21,12 +21,9 @@ static enum MHD_Result answer_readiness(PublicWeb *web, struct MHD_Connection *c
     return listener_say(connection, MHD_HTTP_SERVICE_UNAVAILABLE, list_join(pool, lines, "\n"));
 }
 
-static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
-                                  const char *path, const char *method,
-                                  G_GNUC_UNUSED const char *version, const char *piece,
-                                  size_t *size, void **request)
+static enum MHD_Result route(PublicWeb *web, struct MHD_Connection *connection, const char *path,
+                             const char *method, const char *piece, size_t *size, void **request)
 {
-    PublicWeb *web = context;
     if (g_str_equal(path, "/webhook") && web->webhook.secret) {
         if (!g_str_equal(method, "POST"))
             return listener_say(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "use POST");
@@ -40,6 +37,18 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     return listener_say(connection, MHD_HTTP_NOT_FOUND, "not found");
 }
 
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method,
+                                  G_GNUC_UNUSED const char *version, const char *piece,
+                                  size_t *size, void **request)
+{
+    PublicWeb *web = context;
+    web->webhook.secret = site_enter(web->site)->github.webhook_secret.value;
+    enum MHD_Result result = route(web, connection, path, method, piece, size, request);
+    site_leave(web->site);
+    return result;
+}
+
 static void on_completed(void *context, G_GNUC_UNUSED struct MHD_Connection *connection,
                          void **request, G_GNUC_UNUSED enum MHD_RequestTerminationCode code)
 {
@@ -48,12 +57,12 @@ static void on_completed(void *context, G_GNUC_UNUSED struct MHD_Connection *con
         webhook_forget(&web->webhook, g_steal_pointer(request));
 }
 
-PublicWeb *public_web_start(const Config *config, Store *store, Health *health, GError **error)
+PublicWeb *public_web_start(Site *site, GError **error)
 {
     PublicWeb *web = g_new0(PublicWeb, 1);
-    web->health = health;
-    web->webhook = (Webhook){ config->github.webhook_secret.value, intake_start(store) };
-    web->daemon = listener_start(&config->listen, "listening",
+    web->site = site;
+    web->webhook = (Webhook){ .intake = intake_start(site->store) };
+    web->daemon = listener_start(&site->config->listen, "listening",
                                  (ListenerHandlers){ on_request, on_completed, web }, error);
     if (web->daemon)
         return web;
