@@ -9,6 +9,7 @@ enum {
     LONGEST_PROBLEM = 500
 };
 
+static const char WHOLE[] = "bot";
 static const char STARTING[] = "still starting";
 
 struct Health {
@@ -21,6 +22,7 @@ Health *health_new(void)
     Health *health = g_new(Health, 1);
     pthread_mutex_init(&health->lock, NULL);
     health->problems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    health_forget(health);
     return health;
 }
 
@@ -31,9 +33,18 @@ void health_free(Health *health)
     g_free(health);
 }
 
+void health_forget(Health *health)
+{
+    pthread_mutex_lock(&health->lock);
+    g_hash_table_remove_all(health->problems);
+    g_hash_table_insert(health->problems, g_strdup(WHOLE), g_strdup(STARTING));
+    pthread_mutex_unlock(&health->lock);
+}
+
 void health_expect(Health *health, const char *part)
 {
     pthread_mutex_lock(&health->lock);
+    g_hash_table_remove(health->problems, WHOLE);
     g_hash_table_insert(health->problems, g_strdup(part), g_strdup(STARTING));
     pthread_mutex_unlock(&health->lock);
 }

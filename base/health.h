@@ -9,6 +9,10 @@ Health *health_new(void);
 void health_free(Health *health);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Health, health_free)
 
+/* For a new configuration, whose parts may be others. Leaves the whole "still starting", until a
+ * part is expected. */
+void health_forget(Health *health);
+
 /* Notes, without a log line, that a part has yet to prove itself. */
 void health_expect(Health *health, const char *part);
 

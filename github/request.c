@@ -1,5 +1,6 @@
 /* The one path that every request to GitHub takes: credentials, rate limits and redirects. */
 #include "base/clock.h"
+#include "base/counters.h"
 #include "base/text.h"
 #include "github/private.h"
 
@@ -51,6 +52,7 @@ static const HttpResponse *exchange(GithubClient *github, Pool *pool, const Gith
 
     for (int hops = 0; hops <= MAX_REDIRECTS; hops++) {
         const HttpResponse *response = http_send(github->http, pool, &http, error);
+        counter_add(COUNTER_GITHUB_REQUESTS, response ? response->status : 0);
         if (!response)
             return NULL;
         github_note_response(github, response, is_write);

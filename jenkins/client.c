@@ -1,4 +1,5 @@
 /* The client, and the paths that every request to Jenkins takes. */
+#include "base/counters.h"
 #include "base/secret.h"
 #include "jenkins/private.h"
 
@@ -48,7 +49,9 @@ static const HttpResponse *send_request(JenkinsClient *jenkins, Pool *pool, cons
     list_add(headers, header);
     request.url = pool_printf(pool, "%s%s", jenkins->url, path);
     request.headers = headers;
-    return http_send(jenkins->http, pool, &request, error);
+    const HttpResponse *response = http_send(jenkins->http, pool, &request, error);
+    counter_add(COUNTER_JENKINS_REQUESTS, response ? response->status : 0);
+    return response;
 }
 
 const HttpResponse *jenkins_read(JenkinsClient *jenkins, Pool *pool, const char *path,

@@ -14,13 +14,12 @@ static int serve(const Config *config, const sigset_t *signals)
         return cli_fail(EXIT_FAILED, "%s", error->message);
 
     g_autoptr(Health) health = health_new();
-    health_expect(health, "bot");
+
     Site site = SITE_INIT(store, health, config);
     PublicWeb *web = public_web_start(&site, &error);
     if (!web)
         return cli_fail(EXIT_FAILED, "%s", error->message);
-    Engine *engine = engine_start(config, store, health);
-    health_report(health, "bot", NULL);
+    Engine *engine = engine_start(config, store, health, false);
 
     int received = 0;
     while (sigwait(signals, &received) == 0 && received == SIGHUP)

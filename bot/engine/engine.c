@@ -41,13 +41,14 @@ static Server *server_new(Engine *engine, const ServerConfig *config)
     return POOL_COPY(engine->pool, &server);
 }
 
-Engine *engine_start(const Config *config, Store *store, Health *health)
+Engine *engine_start(const Config *config, Store *store, Health *health, bool is_dry_run)
 {
     Engine *engine = g_new0(Engine, 1);
     engine->pool = pool_new();
     engine->config = config;
     engine->store = store;
     engine->health = health;
+    engine->is_dry_run = is_dry_run;
     engine->servers = pool_list(engine->pool);
     engine->threads = g_array_new(FALSE, FALSE, sizeof(pthread_t));
     bell_init(&engine->stop_bell);
@@ -62,13 +63,16 @@ Engine *engine_start(const Config *config, Store *store, Health *health)
     engine->github = github_client_new(&settings);
     LIST_EACH (const ServerConfig, server, config->servers)
         list_add(engine->servers, server_new(engine, server));
+    health_forget(health);
     LIST_EACH (const RepoConfig, repo, config->repos)
         health_expect(health, repo->name);
 
     start(engine, "poller", poller_main, engine);
     start(engine, "git", git_executor_main, engine);
+    start(engine, "pruner", pruner_main, engine);
     start(engine, "writer", writer_main, engine);
-    start(engine, "actions", actions_executor_main, engine);
+    if (!is_dry_run) /* Nothing is pushed, and the runs that there are belong to another bot. */
+        start(engine, "actions", actions_executor_main, engine);
     for (int i = 0; i < WORKERS; i++)
         start(engine, "worker", worker_main, engine);
     LIST_EACH (Server, server, engine->servers) {

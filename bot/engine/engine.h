@@ -6,8 +6,8 @@
 
 typedef struct Engine Engine;
 
-/* Borrows all three, and the configuration's secrets must have been read. */
-Engine *engine_start(const Config *config, Store *store, Health *health);
+/* Borrows its arguments, and the configuration's secrets must have been read. */
+Engine *engine_start(const Config *config, Store *store, Health *health, bool is_dry_run);
 
 /* Lets writes under way finish, ends the threads and frees the engine. */
 void engine_stop(Engine *engine);

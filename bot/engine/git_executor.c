@@ -85,8 +85,12 @@ static bool push(Errand *errand, GError **error)
                              ? pool_printf(errand->pool, "at %s", branch->wanted.hex)
                              : "gone";
     g_autoptr(GError) problem = NULL;
-    if (address(errand, &request, &problem) &&
-        git_push_branch(&request, &engine->stopping, &problem)) {
+    if (engine->is_dry_run) {
+        branch->due_at = clock_now_ms() + 365 * DAY_MS; /* So that it stays awaited. */
+        log_info("%s#%d: would push, so that %s is %s", errand->repo_name, branch->number,
+                 request.branch, change);
+    } else if (address(errand, &request, &problem) &&
+               git_push_branch(&request, &engine->stopping, &problem)) {
         *branch =
             (Branch){ branch->repo, branch->number, branch->serial, .pushed_ms = clock_now_ms() };
         log_info("%s#%d: %s is now %s", errand->repo_name, branch->number, request.branch, change);

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/clock.h"
+#include "base/counters.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -27,6 +28,7 @@ struct Engine {
     const Config *config;
     Store *store;
     Health *health;
+    bool is_dry_run; /* Log each outside write instead of making it. */
     GithubClient *github;
     List *servers; /* Server */
 
@@ -42,6 +44,7 @@ struct Engine {
 void *poller_main(void *engine);
 void *worker_main(void *engine);
 void *git_executor_main(void *engine);
+void *pruner_main(void *engine);
 void *writer_main(void *engine);
 void *actions_executor_main(void *engine);
 void *jenkins_executor_main(void *server);

@@ -117,8 +117,22 @@ static bool trigger(Cycle *cycle, Build *build, const JenkinsJob *job, GError **
     return store_builds_save(store, one, error);
 }
 
+/* The build stays wanted, so that no verdict is made up. */
+static void rehearse(const Cycle *cycle, Build *build)
+{
+    List *values = pool_list(cycle->pool);
+    LIST_EACH (const Pair, pair, build->sent)
+        list_add(values, pool_printf(cycle->pool, "%s=%s", pair->name, pair->value));
+    cycle_log(cycle, build, "would trigger with %s", list_join(cycle->pool, values, " "));
+    build->posts++;
+    build->changed = true;
+}
+
 static bool try_start(Cycle *cycle, GHashTable *known, Build *build, GError **error)
 {
+    bool is_dry_run = cycle->executor->engine->is_dry_run;
+    if (is_dry_run && build->posts)
+        return true;
     const JobFacts *facts = job_facts(cycle, known, build->path);
     if (!facts) {
         if (cycle_job_is_troubled(cycle, build->path))
@@ -139,7 +153,10 @@ static bool try_start(Cycle *cycle, GHashTable *known, Build *build, GError **er
         cycle_finish(cycle, build);
         return true;
     }
-    return must_wait_for_another(cycle, build) || trigger(cycle, build, facts->job, error);
+    if (is_dry_run)
+        rehearse(cycle, build);
+    return is_dry_run || must_wait_for_another(cycle, build) ||
+           trigger(cycle, build, facts->job, error);
 }
 
 bool jenkins_start_builds(Cycle *cycle, GError **error)
@@ -151,7 +168,7 @@ bool jenkins_start_builds(Cycle *cycle, GError **error)
     int free_slots = executor->config->max_builds;
     LIST_EACH (Build, build, cycle->builds) {
         if (build->state == BUILD_WANTED && build->kind == KIND_MULTIBRANCH &&
-            !multibranch_await_push(cycle, build, error))
+            !executor->engine->is_dry_run && !multibranch_await_push(cycle, build, error))
             return false;
         if (build->state == BUILD_WANTED && build->wish == WISH_STOP)
             cycle_finish(cycle, build);

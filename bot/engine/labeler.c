@@ -89,6 +89,8 @@ Labeler *labeler_start(Engine *engine)
 
 void labeler_add(Labeler *labeler, const RepoConfig *config, const char *full_name)
 {
+    if (labeler->engine->is_dry_run)
+        return;
     pthread_mutex_lock(&labeler->lock);
     List *looks = report_labels(labeler->pool, config);
     LIST_EACH (const LabelLook, look, looks) {

@@ -115,6 +115,10 @@ static bool merge(Engine *engine, Pool *pool, const Snapshot *snapshot, const Re
         [METHOD_REBASE] = "rebase",
     };
     const char *name = snapshot->seen.base_repo;
+    if (engine->is_dry_run) {
+        log_info("%s#%d: would merge %s into %s", name, pull->number, pull->head.hex, pull->base);
+        return true;
+    }
     g_autoptr(GError) problem = NULL;
     const GithubMerge *merge = github_merge(engine->github, pool, name, pull->number, &pull->head,
                                             methods[repo->merge.method],
@@ -124,6 +128,7 @@ static bool merge(Engine *engine, Pool *pool, const Snapshot *snapshot, const Re
     } else if (merge->outcome == GITHUB_MERGED) {
         log_info("%s#%d: merged %s into %s", name, pull->number, pull->head.hex, pull->base);
         pull->merge_refusal = NULL;
+        counter_add(COUNTER_MERGES, 0);
     } else {
         log_info("%s#%d: not merged: %s", name, pull->number, merge->reason);
         pull->merged_onto = (Sha){ 0 };
@@ -156,6 +161,7 @@ static bool run_pass(Engine *engine, Pool *pool, const Pull *due, GError **error
     decision->pull.reason = pool_take(pool, text_line(report_reason(&report), LONGEST_REASON));
     if (!store_commit(engine->store, decision, &outgoing, error))
         return false;
+    counter_add(COUNTER_LOOKS, 0);
     log_decision(pool, &snapshot, decision);
     return decision->merging != MERGING_NOW ||
            merge(engine, pool, &snapshot, repo, &decision->pull, error);

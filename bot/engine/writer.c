@@ -23,6 +23,13 @@ typedef struct {
     bool spent_a_write;
 } Sending;
 
+static const char *const state_names[] = {
+    [STATE_FAILURE] = "failure",
+    [STATE_ERROR] = "error",
+    [STATE_PENDING] = "pending",
+    [STATE_SUCCESS] = "success",
+};
+
 static bool save(const Sending *sending, GError **error)
 {
     return store_outbox_save(sending->engine->store, sending->write,
@@ -39,14 +46,8 @@ static bool record_intent(Sending *sending, GError **error)
 
 static bool send_status(Sending *sending, GError **error)
 {
-    static const char *const states[] = {
-        [STATE_FAILURE] = "failure",
-        [STATE_ERROR] = "error",
-        [STATE_PENDING] = "pending",
-        [STATE_SUCCESS] = "success",
-    };
     const Write *write = sending->write;
-    GithubStatus status = { write->subject, states[write->state], write->body, write->url };
+    GithubStatus status = { write->subject, state_names[write->state], write->body, write->url };
     bool is_posted = false;
     if (write->unclear && !github_status_is_posted(sending->github, sending->repo, &write->head,
                                                    &status, &is_posted, error))
@@ -154,6 +155,31 @@ static void note_failure(const Sending *sending, const GError *problem)
                     kinds[write->kind].noun, gives_up ? "" : "; will try again", problem->message);
 }
 
+static void rehearse(const Sending *sending)
+{
+    const Write *write = sending->write;
+    const char *what = write->subject;
+    if (write->kind == WRITE_STATUS)
+        what = pool_printf(sending->pool, "%s: %s: %s", write->subject, state_names[write->state],
+                           write->body);
+    if (write->kind == WRITE_COMMENT)
+        what = pool_printf(sending->pool, "%.*s", (int)strcspn(write->body, "\n"), write->body);
+    if (write->kind != WRITE_COMMENT || !write->sent_ms)
+        log_info("%s#%d: would %s: %s", sending->repo, write->number, kinds[write->kind].noun,
+                 what);
+}
+
+/* Trouble with one thread, such as a locked one, does not make the bot unready. */
+static void report_health(const Sending *sending, const GError *problem)
+{
+    bool is_general = !error_is_final(problem) ||
+                      (error_is(problem, ERROR_DENIED) && sending->write->kind == WRITE_STATUS);
+    if (!problem || (is_general && sending->write->failures > 1))
+        health_report(sending->engine->health,
+                      pool_printf(sending->pool, "writing to %s", sending->repo),
+                      problem ? problem->message : NULL);
+}
+
 static void send_write(Sending *sending)
 {
     Write *write = sending->write;
@@ -164,10 +190,13 @@ static void send_write(Sending *sending)
     bool is_there = !write->unclear && text_equal(digest, write->sent_digest);
 
     g_autoptr(GError) problem = NULL;
-    if (!is_there && !kinds[write->kind].send(sending, &problem)) {
+    if (!is_there && sending->engine->is_dry_run)
+        rehearse(sending);
+    else if (!is_there && !kinds[write->kind].send(sending, &problem))
         note_failure(sending, problem);
+    report_health(sending, problem);
+    if (problem)
         return;
-    }
     write->unclear = false;
     write->failures = 0;
     write->sent_digest = digest;

@@ -1,4 +1,5 @@
 /* Builds, as their server's executor sees them. */
+#include "base/counters.h"
 #include "base/error.h"
 #include "bot/policy/build.h"
 #include "bot/store/internal.h"
@@ -67,8 +68,13 @@ bool store_builds_save(Store *store, const List *builds, GError **error)
 
     Db *db = store->db;
     unsigned topics = 0;
+    g_autoptr(GPtrArray) ended = g_ptr_array_new();
     db_begin(db, DB_WRITE);
     LIST_EACH (const Build, build, changed) {
+        if (build->verdict != VERDICT_NONE &&
+            db_number(db, "SELECT count(*) FROM builds " OF_BUILD " AND verdict = 0",
+                      VALUES(BUILD_KEY(build))))
+            list_add(ended, build);
         if (build->wish != WISH_STOP && is_news(db, build)) {
             pulls_wake(db, build->repo, build->number);
             topics |= RING(TOPIC_PULLS);
@@ -81,6 +87,8 @@ bool store_builds_save(Store *store, const List *builds, GError **error)
         return false;
     LIST_EACH (Build, build, changed)
         build->changed = false;
+    LIST_EACH (const Build, build, ended)
+        counter_add(COUNTER_BUILDS, build->verdict);
     return true;
 }
 

@@ -137,3 +137,25 @@ bool store_outbox_next(Store *store, Pool *pool, Urgency least_urgent, int64_t n
 
 /* Saves the writer's part. Unless something newer is wanted by now, it is next due at `due_at`. */
 bool store_outbox_save(Store *store, const Write *write, int64_t progress_gap_ms, GError **error);
+
+/* Upkeep. */
+
+typedef struct {
+    const char *name;
+    int kind;
+    int64_t count;
+} Tally;
+
+typedef struct {
+    List *open_pulls; /* Tally, by repository. */
+    List *builds;     /* Tally, by server and BuildState. */
+    int64_t first_look_due_ms;
+    int64_t unsent_writes;
+    int64_t first_write_wanted_ms;
+    int64_t failing_fetches;
+} Census;
+
+bool store_census(Store *store, Pool *pool, Census *census, GError **error);
+
+/* Deletes a batch of the history from before that time. */
+bool store_prune(Store *store, int64_t before_ms, bool *has_more, GError **error);

@@ -1,6 +1,7 @@
 #include "bot/web/webhook.h"
 
 #include "base/clock.h"
+#include "base/counters.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "bot/web/listener.h"
@@ -27,6 +28,7 @@ struct Delivery {
 static enum MHD_Result refuse(Webhook *webhook, struct MHD_Connection *connection, unsigned status,
                               const char *why)
 {
+    counter_add(COUNTER_DELIVERIES, (int)status);
     /* The port may face the internet, which must not be able to fill the log. */
     int64_t now_ms = clock_monotonic_ms();
     if (now_ms >= webhook->complained_ms + SECOND_MS) {
@@ -83,9 +85,11 @@ static enum MHD_Result take_piece(Webhook *webhook, Delivery *delivery, const ch
 
 static enum MHD_Result answer(Webhook *webhook, struct MHD_Connection *connection, bool stored)
 {
-    return stored ? listener_say(connection, MHD_HTTP_ACCEPTED, "accepted")
-                  : refuse(webhook, connection, MHD_HTTP_SERVICE_UNAVAILABLE,
-                           "the delivery cannot be stored now; polling will make up for it");
+    if (!stored)
+        return refuse(webhook, connection, MHD_HTTP_SERVICE_UNAVAILABLE,
+                      "the delivery cannot be stored now; polling will make up for it");
+    counter_add(COUNTER_DELIVERIES, MHD_HTTP_ACCEPTED);
+    return listener_say(connection, MHD_HTTP_ACCEPTED, "accepted");
 }
 
 static enum MHD_Result finish(Webhook *webhook, struct MHD_Connection *connection,

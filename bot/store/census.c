@@ -1,0 +1,43 @@
+/* How much work there is, for metrics. */
+#include "bot/store/internal.h"
+
+typedef struct {
+    Pool *pool;
+    List *tallies;
+} Tallying;
+
+static void add_tally(const Value *row, void *context)
+{
+    Tallying *tallying = context;
+    Tally tally = { pool_strdup(tallying->pool, row[0].text), (int)row[1].number, row[2].number };
+    list_add(tallying->tallies, POOL_COPY(tallying->pool, &tally));
+}
+
+static List *tally(Db *db, Pool *pool, const char *sql)
+{
+    Tallying tallying = { pool, pool_list(pool) };
+    db_query(db, sql, NO_VALUES, add_tally, &tallying);
+    return tallying.tallies;
+}
+
+bool store_census(Store *store, Pool *pool, Census *census, GError **error)
+{
+    Db *db = store->db;
+    db_begin(db, DB_READ);
+    *census = (Census){
+        .open_pulls = tally(db, pool,
+                            "SELECT name, 0, count(*) FROM pulls JOIN repos ON id = repo"
+                            " WHERE open = 1 GROUP BY name"),
+        .builds = tally(db, pool,
+                        "SELECT server, state, count(*) FROM builds WHERE " BUILD_IS_LIVE
+                        " GROUP BY server, state"),
+        .first_look_due_ms =
+            db_number(db, "SELECT coalesce(min(due_at), 0) FROM pulls WHERE due_at > 0", NO_VALUES),
+        .unsent_writes = db_number(db, "SELECT count(*) FROM outbox WHERE due_at > 0", NO_VALUES),
+        .first_write_wanted_ms = db_number(
+            db, "SELECT coalesce(min(wanted_ms), 0) FROM outbox WHERE due_at > 0", NO_VALUES),
+        .failing_fetches = db_number(
+            db, "SELECT count(*) FROM git_tasks WHERE due_at > 0 AND failures > 0", NO_VALUES),
+    };
+    return store_end(store, 0, error);
+}

@@ -1,0 +1,153 @@
+#include "bot/web/metrics.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/counters.h"
+#include "base/text.h"
+
+typedef struct {
+    Pool *pool;
+    GString *text;
+    const char *name; /* Of the metric that is being written. */
+} Page;
+
+static void begin(Page *page, const char *name, const char *help)
+{
+    page->name = name;
+    g_string_append_printf(page->text, "# HELP autotester_%s %s\n# TYPE autotester_%s %s\n", name,
+                           help, name, g_str_has_suffix(name, "_total") ? "counter" : "gauge");
+}
+
+static const char *label(Page *page, const char *name, const char *value)
+{
+    g_autoptr(GString) escaped = g_string_new(value);
+    g_string_replace(escaped, "\\", "\\\\", 0);
+    g_string_replace(escaped, "\"", "\\\"", 0);
+    g_string_replace(escaped, "\n", "\\n", 0);
+    return pool_printf(page->pool, "%s=\"%s\"", name, escaped->str);
+}
+
+static void sample(Page *page, const char *labels, int64_t value)
+{
+    g_string_append_printf(page->text, "autotester_%s%s%s%s %" PRId64 "\n", page->name,
+                           labels ? "{" : "", labels ?: "", labels ? "}" : "", value);
+}
+
+static void single(Page *page, const char *name, const char *help, int64_t value)
+{
+    begin(page, name, help);
+    sample(page, NULL, value);
+}
+
+static void add_by_status(Page *page, Counter counter, const char *name, const char *help)
+{
+    begin(page, name, help);
+    for (int status = 0; status < COUNTER_KINDS; status++)
+        if (counter_value(counter, status))
+            sample(page,
+                   label(page, "status", status ? pool_printf(page->pool, "%d", status) : "none"),
+                   (int64_t)counter_value(counter, status));
+}
+
+static void add_counters(Page *page)
+{
+    static const char *const verdicts[] = {
+        [VERDICT_PASSED] = "passed",
+        [VERDICT_FAILED] = "failed",
+        [VERDICT_ERROR] = "error",
+        [VERDICT_CANCELLED] = "cancelled",
+    };
+    add_by_status(page, COUNTER_DELIVERIES, "webhook_deliveries_total",
+                  "Webhook deliveries, by our answer.");
+    add_by_status(page, COUNTER_GITHUB_REQUESTS, "github_requests_total",
+                  "Requests to GitHub's API. A 304 uses no quota.");
+    add_by_status(page, COUNTER_JENKINS_REQUESTS, "jenkins_requests_total",
+                  "Requests to Jenkins servers.");
+    single(page, "looks_total", "Looks at pull requests.",
+           (int64_t)counter_value(COUNTER_LOOKS, 0));
+    single(page, "merges_total", "Pull requests merged.",
+           (int64_t)counter_value(COUNTER_MERGES, 0));
+    begin(page, "builds_ended_total", "Builds that have got a verdict.");
+    for (int verdict = VERDICT_PASSED; verdict <= VERDICT_CANCELLED; verdict++)
+        sample(page, label(page, "verdict", verdicts[verdict]),
+               (int64_t)counter_value(COUNTER_BUILDS, verdict));
+    begin(page, "reloads_total", "Readings of the configuration on SIGHUP.");
+    sample(page, label(page, "result", "refused"), (int64_t)counter_value(COUNTER_RELOADS, false));
+    sample(page, label(page, "result", "taken"), (int64_t)counter_value(COUNTER_RELOADS, true));
+}
+
+static int64_t count_of(const List *tallies, const char *name, int least_kind, int most_kind)
+{
+    int64_t count = 0;
+    LIST_EACH (const Tally, tally, tallies)
+        if (g_ascii_strcasecmp(tally->name, name) == 0 && tally->kind >= least_kind &&
+            tally->kind <= most_kind)
+            count += tally->count;
+    return count;
+}
+
+static void add_builds(Page *page, const Census *census, const char *server)
+{
+    static const struct {
+        const char *name;
+        BuildState least, most;
+    } states[] = {
+        { "waiting", BUILD_WANTED, BUILD_WANTED },
+        { "queued", BUILD_POSTING, BUILD_QUEUED },
+        { "running", BUILD_RUNNING, BUILD_RUNNING },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(states); i++)
+        sample(page,
+               pool_printf(page->pool, "%s,%s", label(page, "server", server),
+                           label(page, "state", states[i].name)),
+               count_of(census->builds, server, states[i].least, states[i].most));
+}
+
+static int64_t seconds_since(int64_t at_ms)
+{
+    return at_ms ? MAX(0, clock_now_ms() - at_ms) / SECOND_MS : 0;
+}
+
+static void add_work(Page *page, const Config *config, const Census *census)
+{
+    begin(page, "open_pulls", "Open pull requests.");
+    LIST_EACH (const RepoConfig, repo, config->repos)
+        sample(page, label(page, "repo", repo->name),
+               count_of(census->open_pulls, repo->name, 0, 0));
+    begin(page, "builds", "Unfinished builds.");
+    LIST_EACH (const ServerConfig, server, config->servers)
+        add_builds(page, census, server->name);
+    add_builds(page, census, ACTIONS_SERVER);
+    begin(page, "max_builds", "The configured limit of queued and running builds.");
+    LIST_EACH (const ServerConfig, server, config->servers)
+        sample(page, label(page, "server", server->name), server->max_builds);
+    single(page, "look_delay_seconds", "How overdue the most overdue look at a pull request is.",
+           seconds_since(census->first_look_due_ms));
+    single(page, "unsent_writes", "Statuses, comments and labels that GitHub does not have yet.",
+           census->unsent_writes);
+    single(page, "write_delay_seconds", "The age of the oldest of those.",
+           seconds_since(census->first_write_wanted_ms));
+    single(page, "failing_fetches", "Pull requests whose commits cannot be fetched.",
+           census->failing_fetches);
+}
+
+const char *metrics_render(Pool *pool, const Site *site, const Config *config, GError **error)
+{
+    Census census;
+    if (!store_census(site->store, pool, &census, error))
+        return NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    Page page = { pool, text };
+    begin(&page, "build_info", "The version of the bot.");
+    sample(&page, label(&page, "version", AUTOTESTER_VERSION), 1);
+
+    List *problems = health_problems(site->health, pool);
+    single(&page, "ready", "Whether /readyz answers 200.", !problems->len);
+    begin(&page, "problem", "A part that does not work; /readyz says why.");
+    LIST_EACH (const Pair, problem, problems)
+        sample(&page, label(&page, "part", problem->name), 1);
+    add_work(&page, config, &census);
+    add_counters(&page);
+    return pool_strdup(pool, text->str);
+}
