@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Optional, Sequence
 
 from ..waiting import wait_for
+from . import render
 from .clock import iso
 from .lag import Lag
 from .records import Json, locked
@@ -110,8 +111,15 @@ class Run:
         wait_for(lambda: self.conclusion == "cancelled", f"{self} to be cancelled")
 
     def _present(self) -> Json:
+        api, repo = self.repo.api_url, render.repo(self.repo)
+        url, parts = f"{api}/actions/runs/{self.id}", "jobs logs cancel rerun artifacts".split()
         return {
-            "id": self.id, "run_number": self.number, "run_attempt": self.attempt,
+            "url": url, **{f"{part}_url": f"{url}/{part}" for part in parts},
+            "workflow_id": 1, "workflow_url": f"{api}/actions/workflows/1",
+            "check_suite_url": f"{api}/check-suites/{self.id}", "display_title": self.branch,
+            "repository": repo, "head_repository": repo, "head_commit": None, "pull_requests": [],
+            **render.ids("WorkflowRun", self.id),
+            "run_number": self.number, "run_attempt": self.attempt,
             "path": f".github/workflows/{self.workflow.file}", "event": "push",
             "head_branch": self.branch, "head_sha": self.sha, "status": self.status,
             "conclusion": self.conclusion, "html_url": self.url, "created_at": iso(self.created_at),

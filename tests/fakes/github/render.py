@@ -141,6 +141,7 @@ def label(where: Repo, it: Label) -> Json:
     return {
         **ids("Label", it.id), "url": f"{where.api_url}/labels/{quote(it.name, safe='')}",
         "name": it.name, "color": it.color, "default": False, "description": it.description,
+        "archived_at": None, "archived_by": None,
     }
 
 

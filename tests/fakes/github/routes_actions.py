@@ -1,5 +1,6 @@
 """API routes about workflow runs."""
 
+from . import render
 from .actions import Run
 from .calls import PAGING, Call, Refusal, found, route
 from .clock import iso
@@ -35,30 +36,38 @@ def get_run(call: Call, number: str) -> Json:
 def list_jobs(call: Call, number: str) -> Json:
     run = _run(call, number)
     return _listing(call, "jobs", [{
-        "id": job.id, "run_id": run.id, "run_attempt": run.attempt, "name": job.name,
+        **render.ids("CheckRun", job.id), "run_id": run.id, "run_attempt": run.attempt,
+        "name": job.name, "workflow_name": run.workflow.file, "head_sha": run.sha,
+        "head_branch": run.branch, "created_at": iso(run.started_at), "labels": [],
+        "url": f"{call.repo.api_url}/actions/jobs/{job.id}",
+        "run_url": f"{call.repo.api_url}/actions/runs/{run.id}",
+        **dict.fromkeys(("runner_id", "runner_name", "runner_group_id", "runner_group_name")),
         "status": "completed" if job.conclusion else run.status, "conclusion": job.conclusion,
-        "started_at": iso(job.started_at), "completed_at": iso(job.completed_at), "steps": [],
-        "html_url": f"{run.url}/job/{job.id}",
+        "started_at": iso(job.started_at or run.started_at), "completed_at": iso(job.completed_at),
+        "steps": [], "html_url": f"{run.url}/job/{job.id}",
         "check_run_url": f"{call.repo.api_url}/check-runs/{job.check_run}",
     } for job in run.jobs])
 
 
 @route("GET R/actions/runs/{n}/artifacts", PAGING)
 def list_artifacts(call: Call, number: str) -> Json:
-    return _listing(call, "artifacts", [
-        {"id": artifact, "name": name, "expired": False}
-        for artifact, name in _run(call, number).artifacts.items()
-    ])
+    run, url = _run(call, number), f"{call.repo.api_url}/actions/artifacts"
+    return _listing(call, "artifacts", [{
+        **render.ids("Artifact", artifact), "name": name, "expired": False, "size_in_bytes": 1,
+        "url": f"{url}/{artifact}", "archive_download_url": f"{url}/{artifact}/zip",
+        "created_at": iso(run.started_at), "updated_at": iso(run.started_at), "expires_at": None,
+    } for artifact, name in run.artifacts.items()])
 
 
 @route("GET R/check-runs/{n}/annotations", PAGING)
 def list_annotations(call: Call, number: str) -> list[Json]:
     jobs = (job for run in call.repo.actions.runs for job in run.jobs)
     job = found(next((job for job in jobs if job.check_run == int(number)), None))
-    return [
-        {"path": ".github", "annotation_level": text and "notice", "title": None, "message": text}
-        for text in call.page(job.notices)
-    ]
+    return [{
+        "path": ".github", "annotation_level": text and "notice", "title": None, "message": text,
+        "blob_href": f"{call.repo.url}/blob/HEAD/.github", "start_line": 1, "end_line": 1,
+        "start_column": None, "end_column": None, "raw_details": None,
+    } for text in call.page(job.notices)]
 
 
 @route("POST R/actions/runs/{n}/(rerun|rerun-failed-jobs)", role="write")
