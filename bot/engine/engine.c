@@ -1,3 +1,4 @@
+#include "bot/engine/clients.h"
 #include "bot/engine/internal.h"
 
 static void start(Engine *engine, const char *name, void *(*main)(void *), void *argument)
@@ -35,8 +36,7 @@ const Repo *engine_find_repo(const List *repos, int64_t id)
 
 static Server *server_new(Engine *engine, const ServerConfig *config)
 {
-    JenkinsSettings settings = { config->url, config->user, config->token.value, config->route };
-    Server server = { engine, config, jenkins_client_new(&settings) };
+    Server server = { engine, config, clients_jenkins(config) };
     pool_own(engine->pool, server.client, (GDestroyNotify)jenkins_client_free);
     return POOL_COPY(engine->pool, &server);
 }
@@ -54,13 +54,7 @@ Engine *engine_start(const Config *config, Store *store, Health *health, bool is
     bell_init(&engine->stop_bell);
     pthread_mutex_init(&engine->claims_lock, NULL);
 
-    const GithubConfig *github = &config->github;
-    GithubSettings settings = { .api_url = github->api_url,
-                                .token = github->token.value,
-                                .route = github->route,
-                                .app_id = github->app.id,
-                                .app_key = github->app.key.value };
-    engine->github = github_client_new(&settings);
+    engine->github = clients_github(&config->github);
     LIST_EACH (const ServerConfig, server, config->servers)
         list_add(engine->servers, server_new(engine, server));
     health_forget(health);

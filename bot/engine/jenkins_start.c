@@ -2,6 +2,7 @@
  * search for it will need, and nothing is sent that could be confused with an unresolved one. */
 #include <inttypes.h>
 
+#include "bot/engine/clients.h"
 #include "bot/engine/jenkins_executor.h"
 
 enum {
@@ -14,22 +15,6 @@ typedef struct {
     const char *refusal;
     List *declared;
 } JobFacts;
-
-static List *declared_by(Pool *pool, const JenkinsJob *job)
-{
-    List *all = pool_list(pool);
-    LIST_EACH (const JenkinsParameter, parameter, job->parameters) {
-        Declared declared = {
-            .name = parameter->name,
-            .is_boolean = parameter->type == JENKINS_PARAMETER_BOOLEAN,
-            .choices = parameter->choices,
-            .default_value = parameter->default_value,
-            .is_hidden = parameter->type == JENKINS_PARAMETER_OTHER,
-        };
-        list_add(all, POOL_COPY(pool, &declared));
-    }
-    return all;
-}
 
 /* NULL if Jenkins gives no answer for now. */
 static const JobFacts *job_facts(Cycle *cycle, GHashTable *known, const char *path)
@@ -46,7 +31,7 @@ static const JobFacts *job_facts(Cycle *cycle, GHashTable *known, const char *pa
         return NULL;
     }
     facts = POOL_NEW(cycle->pool, JobFacts);
-    *facts = job ? (JobFacts){ job, .declared = declared_by(cycle->pool, job) }
+    *facts = job ? (JobFacts){ job, .declared = clients_declared_by(cycle->pool, job) }
                  : (JobFacts){ .refusal = cycle_answer_in(cycle, problem) };
     g_hash_table_insert(known, (char *)path, facts);
     return facts;
