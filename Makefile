@@ -23,7 +23,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 C_FILES     = $(shell find base bot config github jenkins tests -name '*.[ch]')
 TIDY_FILES ?= $(filter %.c,$(C_FILES))
 
-.PHONY: all demo test test-all test-extra unit lint tidy install clean
+.PHONY: all demo test test-all test-extra unit lint tidy install deb clean
 .SECONDARY:
 
 all: $(BUILD)/autotester
@@ -84,6 +84,17 @@ install: all
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/autotester README.md LICENSE
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/autotester/docs docs/*.md
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/autotester/config/examples config/examples/*
+	find deploy -type f ! -path 'deploy/debian/*' ! -name '*.1' \
+	    -exec install -D -m 644 {} $(DESTDIR)$(PREFIX)/share/doc/autotester/{} ';'
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man1 deploy/autotester.1
+	install -D -m 644 deploy/systemd/autotester.sysusers $(DESTDIR)$(PREFIX)/lib/sysusers.d/autotester.conf
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/lib/systemd/system deploy/systemd/autotester.service
+	sed -i 's|=/usr/bin/|=$(PREFIX)/bin/|' $(DESTDIR)$(PREFIX)/lib/systemd/system/autotester.service
+
+deb:
+	@scripts/install-packages build debhelper
+	@$(MAKE) --no-print-directory -j$(JOBS) all
+	@deploy/debian/build $(VERSION) $(BUILD)
 
 clean:
 	rm -rf $(BUILD)
