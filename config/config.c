@@ -45,7 +45,15 @@ static void read_github(Reader *reader, const Field *field, const Node *node, vo
     read_fields(reader, field->name, GITHUB_FIELDS, node, target);
     const Entry *token = yaml_entry(node, "token");
     const Entry *app = yaml_entry(node, "app");
-    if (token && app)
+    const GithubConfig *github = target;
+    if (github->flavor == FLAVOR_GITEA && !yaml_entry(node, "url"))
+        problem_at(reader->problems, node->at,
+                   "`url` is missing, and Gitea has no default; add it, as in "
+                   "`url: https://gitea.example.org`");
+    if (github->flavor == FLAVOR_GITEA && app)
+        problem_at(reader->problems, app->at,
+                   "Gitea has no Apps; give the bot an account, and use its `token`");
+    else if (token && app)
         problem_at(reader->problems, app->at, "`github` has both `token` and `app`; keep one");
     else if (!token && !app && (node->kind == NODE_MAP || node->kind == NODE_EMPTY))
         problem_at(reader->problems, node->at,
@@ -108,8 +116,10 @@ static const Field TOP_FIELDS[] = {
     { 0 },
 };
 
-static const char *api_url_of(Pool *pool, const char *url)
+static const char *api_url_of(Pool *pool, Flavor flavor, const char *url)
 {
+    if (flavor == FLAVOR_GITEA)
+        return pool_printf(pool, "%s/api/v1", url);
     const char *host = strstr(url, "://") + strlen("://");
     if (g_str_equal(host, "github.com") || g_str_equal(host, "www.github.com"))
         return "https://api.github.com";
@@ -154,7 +164,8 @@ static void read_config(Reader *reader, const Node *root, Config *config)
     }
     read_fields(reader, "the file", TOP_FIELDS, root, config);
     if (config->github.url && !config->github.api_url)
-        config->github.api_url = api_url_of(config->pool, config->github.url);
+        config->github.api_url =
+            api_url_of(config->pool, config->github.flavor, config->github.url);
     check_dashboard(reader, config);
     const Entry *jenkins = yaml_entry(root, "jenkins");
     bool is_blank = !jenkins || jenkins->value->kind == NODE_EMPTY ||

@@ -194,6 +194,10 @@ void read_jobs(Reader *reader, const Field *field, const Node *node, void *targe
 static void settle_server(Reader *reader, const Config *config, const List *names, JobConfig *job)
 {
     if (job->kind == KIND_WORKFLOW) {
+        if (config->github.flavor == FLAVOR_GITEA)
+            problem_at(reader->problems, reader_position(reader, &job->job),
+                       "a `workflow` job needs GitHub Actions, as Gitea's API can neither cancel "
+                       "nor repeat a run; use a Jenkins job");
         job->server = ACTIONS_SERVER;
         return;
     }

@@ -19,6 +19,7 @@ GithubClient *github_client_new(const GithubSettings *settings)
         github->token = g_strdup(settings->token);
         secret_remember(github->token);
     }
+    github->is_gitea = settings->is_gitea;
     github->http = http_client_new(&settings->route);
     github->cache = github_cache_new(CACHE_BYTES);
     pthread_mutex_init(&github->lock, NULL);

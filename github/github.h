@@ -1,4 +1,4 @@
-/* GitHub's REST API as plain structs, which live in the caller's pool.
+/* GitHub's REST API, or Gitea's dialect of it, as plain structs, which live in the caller's pool.
  *
  * Every call is thread-safe and returns NULL or false with an error (base/error.h) that names the
  * request. Reads are conditional, follow all pages and follow a rename. Strings are never NULL,
@@ -16,6 +16,7 @@ typedef struct {
     HttpRoute route;
     const char *app_id;  /* The App's number or client id, or NULL. */
     const char *app_key; /* PEM */
+    bool is_gitea;
 } GithubSettings;
 
 /* Copies the settings. */
@@ -96,6 +97,7 @@ typedef enum {
     GITHUB_EVENT_FORCE_PUSHED, /* Also a head branch that was restored. */
     GITHUB_EVENT_REOPENED,
     GITHUB_EVENT_RETARGETED,
+    GITHUB_EVENT_PUSH_LOGGED, /* Gitea's note of any push, stamped some time after it. */
 } GithubEventKind;
 
 typedef struct {
@@ -104,6 +106,7 @@ typedef struct {
     GithubUser actor;
     const char *label;
     int64_t created_at_s;
+    Sha commit; /* The head that a logged push left; may be unset. */
 } GithubEvent;
 
 /* GithubEvent of the kinds above, oldest first (by time, then id). */
@@ -115,7 +118,7 @@ typedef struct {
 } GithubPush;
 
 /* The newest entry for `branch` in the push log (the activity API) of `repo`, asked on behalf
- * of `tested`. */
+ * of `tested`. Gitea's is always empty: its pushes are among the events. */
 const GithubPush *github_last_push(GithubClient *github, Pool *pool, const char *tested,
                                    const char *repo, const char *branch, GError **error);
 

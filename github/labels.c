@@ -1,9 +1,11 @@
 /* Labels, of a repository and on a pull request. */
-#include "github/private.h"
+#include "github/gitea.h"
 
 bool github_label_add(GithubClient *github, const char *repo, int number, const char *label,
                       GError **error)
 {
+    if (github->is_gitea)
+        return gitea_label_add(github, repo, number, label, error);
     g_autoptr(Pool) pool = pool_new();
     const char *path = github_repo_path(pool, repo, "/issues/%d/labels", number);
     g_autoptr(json_t) body = json_pack("{s[s]}", "labels", label);
@@ -13,6 +15,8 @@ bool github_label_add(GithubClient *github, const char *repo, int number, const 
 bool github_label_remove(GithubClient *github, const char *repo, int number, const char *label,
                          GError **error)
 {
+    if (github->is_gitea)
+        return gitea_label_remove(github, repo, number, label, error);
     g_autoptr(Pool) pool = pool_new();
     const char *path =
         github_repo_path(pool, repo, "/issues/%d/labels/%s", number, github_segment(pool, label));
@@ -29,6 +33,8 @@ bool github_label_remove(GithubClient *github, const char *repo, int number, con
 bool github_label_ensure(GithubClient *github, const char *repo, const char *label,
                          const char *color, const char *description, GError **error)
 {
+    if (github->is_gitea)
+        return gitea_label_ensure(github, repo, label, color, description, error);
     g_autoptr(Pool) pool = pool_new();
     g_autoptr(GError) problem = NULL;
     const char *path = github_repo_path(pool, repo, "/labels/%s", github_segment(pool, label));

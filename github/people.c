@@ -1,6 +1,6 @@
 /* What a person may do, and where they belong. GitHub is asked by login, but a login can pass to
  * someone else, so the id in a reply has the last word. */
-#include "github/private.h"
+#include "github/gitea.h"
 
 /* Leaves `*found` NULL for a 404, which here is an answer. */
 static bool look_up(GithubClient *github, Pool *pool, const char *repo, const char *path,
@@ -49,6 +49,8 @@ bool github_is_member(GithubClient *github, const char *repo, const char *group,
     *is_member = false;
     if (!user->id)
         return true;
+    if (github->is_gitea)
+        return gitea_is_member(github, repo, group, user, is_member, error);
 
     g_autoptr(Pool) pool = pool_new();
     const char *path = membership_path(pool, group, user->login);

@@ -59,6 +59,7 @@ struct GithubClient {
     char *api_url; /* No slash at the end. */
     char *token;   /* Either this or `app` is NULL. */
     GithubApp *app;
+    bool is_gitea;
     _Atomic int64_t clock_lead_s; /* How far GitHub's clock is ahead of ours. */
     HttpClient *http;
     GithubCache *cache;
@@ -155,7 +156,7 @@ json_t *github_parse_pruned(const char *bytes, size_t size, const char *fields, 
 typedef struct {
     Pool *pool;
     int64_t since_s;     /* Pulls and comments updated before this are left out. */
-    const char *context; /* Statuses of any other context are left out. */
+    const char *context; /* Statuses of any other context are left out; see also gitea.h. */
 
     List *items;
     int64_t first_read_at_s;
@@ -169,7 +170,14 @@ typedef struct {
     /* Adds the object to the harvest, unless it is of no interest. False if it is malformed. */
     bool (*take)(GithubHarvest *harvest, const json_t *object);
     const char *envelope; /* The key of the list, where the reply is an object around it. */
+    /* Other lists are read from Gitea in one piece. It drops hidden items after cutting a page, so
+     * neither a short page nor an empty one would show that such a list has ended. */
+    bool is_paged_by_gitea;
 } GithubShape;
+
+#define KEEP(harvest, item) list_add((harvest)->items, POOL_COPY((harvest)->pool, &(item)))
+
+GithubUser github_user_of(Pool *pool, const json_t *user);
 
 typedef struct {
     int64_t user_id;

@@ -1,5 +1,5 @@
 /* Pull requests, with their events and reviews. */
-#include "github/private.h"
+#include "github/gitea.h"
 
 enum {
     GLANCE_SIZE = 20
@@ -30,7 +30,8 @@ const GithubPullList *github_pulls_open(GithubClient *github, Pool *pool, const 
                                         GError **error)
 {
     /* Oldest first, so that a new pull request changes only the last page. */
-    const char *path = github_repo_path(pool, repo, "/pulls?state=open&sort=created&direction=asc");
+    const char *order = github->is_gitea ? "oldest" : "created&direction=asc";
+    const char *path = github_repo_path(pool, repo, "/pulls?state=open&sort=%s", order);
     GithubQuery query = { repo, path, &github_pull_shape, GITHUB_PAGE_SIZE };
     GithubHarvest harvest = { pool };
     return github_read(github, &query, &harvest, error) ? list_each_once(&harvest) : NULL;
@@ -39,7 +40,8 @@ const GithubPullList *github_pulls_open(GithubClient *github, Pool *pool, const 
 const GithubPullList *github_pulls_updated(GithubClient *github, Pool *pool, const char *repo,
                                            int64_t since_s, GError **error)
 {
-    const char *path = github_repo_path(pool, repo, "/pulls?state=all&sort=updated&direction=desc");
+    const char *order = github->is_gitea ? "recentupdate" : "updated&direction=desc";
+    const char *path = github_repo_path(pool, repo, "/pulls?state=all&sort=%s", order);
 
     /* One small page serves nearly every poll. Catching up takes full ones. */
     GithubQuery glance = { repo, path, &github_pull_shape, GLANCE_SIZE, .first_page_only = true };
@@ -67,8 +69,10 @@ static int compare_events(const void *left, const void *right)
 
 List *github_events(GithubClient *github, Pool *pool, const char *repo, int number, GError **error)
 {
-    const char *path = github_repo_path(pool, repo, "/issues/%d/events", number);
-    List *events = github_read_all(github, pool, repo, path, &github_event_shape, error);
+    const char *path = github_repo_path(pool, repo, "/issues/%d/%s", number,
+                                        github->is_gitea ? "timeline" : "events");
+    const GithubShape *shape = github->is_gitea ? &gitea_event_shape : &github_event_shape;
+    List *events = github_read_all(github, pool, repo, path, shape, error);
     if (events)
         g_ptr_array_sort(events, compare_events);
     return events;

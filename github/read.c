@@ -1,13 +1,26 @@
 /* Conditional reads, of one object or of a list page by page. */
 #include "base/text.h"
-#include "github/private.h"
+#include "github/gitea.h"
 
 typedef struct {
     json_t *json; /* Pruned. */
     const char *next_url;
+    bool has_more;          /* Gitea's stand-in for `next_url`. */
     const char *fresh_etag; /* NULL if the page came from the cache, or cannot go there. */
     int64_t date_s;
 } Page;
+
+static bool parse_page(const HttpResponse *response, const GithubShape *shape, Page *page,
+                       GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    page->json = github_parse_pruned(response->body, response->size, shape->fields, &problem);
+    if (page->json)
+        return true;
+    return error_set(error,
+                     error_is(problem, ERROR_TOO_LARGE) ? ERROR_TOO_LARGE : ERROR_UNAVAILABLE, "%s",
+                     problem->message);
+}
 
 static bool open_fresh_page(Pool *pool, const char *url, const HttpResponse *response,
                             const GithubShape *shape, Page *page, GError **error)
@@ -17,15 +30,21 @@ static bool open_fresh_page(Pool *pool, const char *url, const HttpResponse *res
     if (!page->next_url)
         return error_set(error, ERROR_UNAVAILABLE,
                          "the next page is on another server; check api_url");
-
-    g_autoptr(GError) problem = NULL;
-    page->json = github_parse_pruned(response->body, response->size, shape->fields, &problem);
-    if (!page->json)
-        return error_set(error,
-                         error_is(problem, ERROR_TOO_LARGE) ? ERROR_TOO_LARGE : ERROR_UNAVAILABLE,
-                         "%s", problem->message);
     page->fresh_etag = http_header(response, "etag");
-    return true;
+    return parse_page(response, shape, page, error);
+}
+
+/* Gitea's links name its public address, which need not be `api_url`, so they only tell us that
+ * there is more. */
+static bool open_gitea_page(Pool *pool, const HttpResponse *response, const GithubQuery *query,
+                            Page *page, GError **error)
+{
+    page->has_more = github_link_next(pool, http_header(response, "link")) != NULL;
+    if (query->page_size && response->size && g_str_has_prefix(response->body, "null")) {
+        page->json = json_array(); /* How Go writes some empty lists. */
+        return true;
+    }
+    return parse_page(response, query->shape, page, error);
 }
 
 /* On success the caller owns `page->json`. */
@@ -40,6 +59,8 @@ static bool fetch_page(GithubClient *github, Pool *pool, const GithubQuery *quer
     page->date_s = github_response_date_s(response);
     if (!page->date_s)
         return error_set(error, ERROR_UNAVAILABLE, "the reply has no readable Date header");
+    if (github->is_gitea)
+        return open_gitea_page(pool, response, query, page, error);
     if (!cached || response->status != 304)
         return open_fresh_page(pool, url, response, query->shape, page, error);
 
@@ -48,14 +69,23 @@ static bool fetch_page(GithubClient *github, Pool *pool, const GithubQuery *quer
     return page->json != NULL;
 }
 
+/* 0 if all comes in one reply. */
+static int page_size(const GithubClient *github, const GithubQuery *query)
+{
+    if (!github->is_gitea)
+        return query->page_size;
+    return query->shape->is_paged_by_gitea ? MIN(query->page_size, GITEA_PAGE_SIZE) : 0;
+}
+
 static char *page_url(const GithubClient *github, const GithubQuery *query, int number)
 {
     GString *url = g_string_new(github->api_url);
     g_string_append(url, query->path);
-    if (query->page_size)
-        g_string_append_printf(url, "%cper_page=%d", strchr(query->path, '?') ? '&' : '?',
-                               query->page_size);
-    if (number > 1)
+    int size = page_size(github, query);
+    if (size)
+        g_string_append_printf(url, "%c%s=%d", strchr(query->path, '?') ? '&' : '?',
+                               github->is_gitea ? "limit" : "per_page", size);
+    if (number > 1 || (size && github->is_gitea))
         g_string_append_printf(url, "&page=%d", number);
     return g_string_free(url, FALSE);
 }
@@ -85,11 +115,12 @@ static bool read_page(GithubClient *github, const GithubQuery *query, int number
         github_cache_put(github->cache, this_url, &reply);
     }
 
-    if (!is_list || harvest->is_complete)
+    int size = page_size(github, query);
+    if (!size || harvest->is_complete)
         return true;
     if (text_is_set(page.next_url))
         *url = g_strdup(page.next_url);
-    else if (json_array_size(items) >= (size_t)query->page_size)
+    else if (page.has_more || json_array_size(items) >= (size_t)size)
         /* The ETag does not cover the Link header, so a full last page still answers 304 once
          * another follows it. Asking for that one costs a 304 too, for as long as it is empty. */
         *url = page_url(github, query, number + 1);

@@ -1,5 +1,5 @@
 /* Repositories and their branches. */
-#include "github/private.h"
+#include "github/gitea.h"
 
 const GithubRepo *github_repo(GithubClient *github, Pool *pool, const char *repo, GError **error)
 {
@@ -13,6 +13,8 @@ const GithubRepo *github_repo(GithubClient *github, Pool *pool, const char *repo
 bool github_branch_tip(GithubClient *github, const char *tested, const char *repo,
                        const char *branch, Sha *tip, GError **error)
 {
+    if (github->is_gitea)
+        return gitea_branch_tip(github, repo, branch, tip, error);
     g_autoptr(Pool) pool = pool_new();
     g_autoptr(GError) problem = NULL;
     const char *path =
@@ -31,6 +33,8 @@ bool github_branch_tip(GithubClient *github, const char *tested, const char *rep
 const GithubPush *github_last_push(GithubClient *github, Pool *pool, const char *tested,
                                    const char *repo, const char *branch, GError **error)
 {
+    if (github->is_gitea)
+        return POOL_NEW(pool, GithubPush);
     const char *ref = http_escape(pool, pool_printf(pool, "refs/heads/%s", branch));
     GithubQuery query = {
         .repo = tested,

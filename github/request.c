@@ -32,9 +32,11 @@ static bool check_not_blocked(GithubClient *github, GError **error)
     return error_set(error, ERROR_RATE_LIMITED, "the rate limit holds until %s", until);
 }
 
-static bool is_redirect(int status)
+/* With a 303, Gitea sends an outsider to an organisation's public members. */
+static bool is_redirect(int status, bool is_write)
 {
-    return status == 301 || status == 302 || status == 307 || status == 308;
+    return (status == 303 && !is_write) || status == 301 || status == 302 || status == 307 ||
+           status == 308;
 }
 
 /* Follows redirects. Any other response is returned, whatever its status. */
@@ -57,7 +59,7 @@ static const HttpResponse *exchange(GithubClient *github, Pool *pool, const Gith
             return NULL;
         github_note_response(github, response, is_write);
         const char *location = http_header(response, "location");
-        if (!is_redirect(response->status) || !text_is_set(location))
+        if (!is_redirect(response->status, is_write) || !text_is_set(location))
             return response;
 
         http.url = github_url_follow(pool, http.url, location);
@@ -113,8 +115,11 @@ bool github_name_request(GError **error, const char *method, const char *path)
 }
 
 /* A proxy's login page also has status 200. */
-static bool check_json_reply(const HttpResponse *response, GError **error)
+static bool check_json_reply(const GithubClient *github, const HttpResponse *response,
+                             GError **error)
 {
+    if (github->is_gitea && !response->size)
+        return true; /* Its answer to a merge. */
     g_autoptr(json_t) reply = json_parse(response->body, response->size, NULL);
     return reply || response->status == 204 ||
            error_set(error, ERROR_UNCLEAR, "the reply is not valid JSON");
@@ -126,7 +131,7 @@ const HttpResponse *github_call(GithubClient *github, Pool *pool, GithubRequest 
     request.url = pool_printf(pool, "%s%s", github->api_url, path);
     request.body = body ? json_print(pool, body) : NULL;
     const HttpResponse *response = github_send(github, pool, &request, error);
-    if (!response || !check_json_reply(response, error)) {
+    if (!response || !check_json_reply(github, response, error)) {
         github_name_request(error, request.method, path);
         return NULL;
     }

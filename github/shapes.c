@@ -26,7 +26,7 @@ static int64_t time_at(const json_t *object, const char *path)
     return clock_parse_s(json_text(object, path));
 }
 
-static GithubUser user_of(Pool *pool, const json_t *user)
+GithubUser github_user_of(Pool *pool, const json_t *user)
 {
     int64_t id = json_int(user, "id");
     const char *login = json_text(user, "login");
@@ -44,11 +44,9 @@ static GithubRepo repo_of(Pool *pool, const json_t *repo)
     };
 }
 
-#define KEEP(harvest, item) list_add((harvest)->items, POOL_COPY((harvest)->pool, &(item)))
-
 static bool take_user(GithubHarvest *harvest, const json_t *object)
 {
-    GithubUser user = user_of(harvest->pool, object);
+    GithubUser user = github_user_of(harvest->pool, object);
     KEEP(harvest, user);
     return user.id != 0;
 }
@@ -102,7 +100,7 @@ static bool take_pull(GithubHarvest *harvest, const json_t *object)
         .draft = json_flag(object, "draft"),
         /* A listing has no `merged`. */
         .merged = json_flag(object, "merged") || time_at(object, "merged_at"),
-        .author = user_of(pool, json_at(object, "user")),
+        .author = github_user_of(pool, json_at(object, "user")),
         .head_branch = json_copy_text(pool, object, "head.ref"),
         .head_repo = repo_of(pool, json_at(object, "head.repo")),
         .base_branch = json_copy_text(pool, object, "base.ref"),
@@ -130,6 +128,7 @@ const GithubShape github_pull_shape = {
     "updated_at head.sha head.ref head.repo.id head.repo.full_name head.repo.owner.id "
     "base.ref base.repo.id base.repo.full_name base.repo.owner.id",
     take_pull,
+    .is_paged_by_gitea = true,
 };
 
 static bool take_event(GithubHarvest *harvest, const json_t *object)
@@ -152,7 +151,7 @@ static bool take_event(GithubHarvest *harvest, const json_t *object)
     GithubEvent event = {
         .id = json_int(object, "id"),
         .kind = kind,
-        .actor = user_of(harvest->pool, json_at(object, "actor")),
+        .actor = github_user_of(harvest->pool, json_at(object, "actor")),
         .label = json_copy_text(harvest->pool, object, "label.name"),
         .created_at_s = time_at(object, "created_at"),
     };
@@ -185,6 +184,7 @@ static bool take_review(GithubHarvest *harvest, const json_t *object)
     static const Meaning states[] = {
         { "APPROVED", GITHUB_REVIEW_APPROVED },
         { "CHANGES_REQUESTED", GITHUB_REVIEW_CHANGES_REQUESTED },
+        { "REQUEST_CHANGES", GITHUB_REVIEW_CHANGES_REQUESTED }, /* Gitea */
         { "DISMISSED", GITHUB_REVIEW_DISMISSED },
         { NULL, GITHUB_REVIEW_COMMENTED },
     };
@@ -194,10 +194,13 @@ static bool take_review(GithubHarvest *harvest, const json_t *object)
         return true;
     GithubReview review = {
         .id = json_int(object, "id"),
-        .author = user_of(harvest->pool, json_at(object, "user")),
+        .author = github_user_of(harvest->pool, json_at(object, "user")),
         .state = meaning_of(states, state),
         .submitted_at_s = time_at(object, "submitted_at"),
     };
+    /* Gitea keeps the state of a dismissed review. */
+    if (json_flag(object, "dismissed") && review.state != GITHUB_REVIEW_COMMENTED)
+        review.state = GITHUB_REVIEW_DISMISSED;
     sha_parse(json_text(object, "commit_id"), &review.commit);
     KEEP(harvest, review);
     return review.id > 0 && *state && review.submitted_at_s;
@@ -205,13 +208,14 @@ static bool take_review(GithubHarvest *harvest, const json_t *object)
 
 const GithubShape github_review_shape = {
     "review",
-    "id state user.id user.login commit_id submitted_at",
+    "id state dismissed user.id user.login commit_id submitted_at",
     take_review,
 };
 
 static bool take_access(GithubHarvest *harvest, const json_t *object)
 {
     static const Meaning permissions[] = {
+        { "owner", GITHUB_PERMISSION_ADMIN }, /* Gitea */
         { "admin", GITHUB_PERMISSION_ADMIN },
         { "write", GITHUB_PERMISSION_WRITE }, /* The role "maintain" shows as this. */
         { NULL, GITHUB_PERMISSION_NONE },
@@ -243,7 +247,7 @@ static bool take_comment(GithubHarvest *harvest, const json_t *object)
         .updated_at_s = time_at(object, "updated_at"),
     };
     if (comment.updated_at_s >= harvest->since_s) {
-        comment.author = user_of(harvest->pool, json_at(object, "user"));
+        comment.author = github_user_of(harvest->pool, json_at(object, "user"));
         comment.body = json_copy_text(harvest->pool, object, "body");
         KEEP(harvest, comment);
     }

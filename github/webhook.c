@@ -69,6 +69,14 @@ static const char *number_path(const char *event, const json_t *payload)
           "issue.pull_request",
           "issue.number",
           { "created", "edited", "deleted" } },
+        /* Gitea's own words, none of which means anything else on GitHub. */
+        { "pull_request",
+          "action",
+          "pull_request.number",
+          { "synchronized", "label_updated", "label_cleared" } },
+        { "pull_request_approved", "action", "pull_request.number", { "reviewed" } },
+        { "pull_request_rejected", "action", "pull_request.number", { "reviewed" } },
+        { "pull_request_comment", "action", "pull_request.number", { "reviewed" } },
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
@@ -98,7 +106,9 @@ static bool read_payload(Pool *pool, const char *event, const json_t *payload,
         return true;
     }
 
-    if (text_equal(json_text(payload, "action"), "labeled")) {
+    /* Gitea does not say which way a label went. This head can only count against one. */
+    const char *action = json_text(payload, "action");
+    if (text_equal(action, "labeled") || text_equal(action, "label_updated")) {
         sha_parse(json_text(payload, "pull_request.head.sha"), &delivery->labeled_head);
         delivery->labeled_at_s = clock_parse_s(json_text(payload, "pull_request.updated_at"));
     }

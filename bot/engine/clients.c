@@ -8,7 +8,8 @@ GithubClient *clients_github(const GithubConfig *github)
                                 .token = github->token.value,
                                 .route = github->route,
                                 .app_id = github->app.id,
-                                .app_key = github->app.key.value };
+                                .app_key = github->app.key.value,
+                                .is_gitea = github->flavor == FLAVOR_GITEA };
     return github_client_new(&settings);
 }
 

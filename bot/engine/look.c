@@ -59,11 +59,12 @@ static bool read_events(Lookup *look, GError **error)
         [GITHUB_EVENT_FORCE_PUSHED] = EVENT_FORCE_PUSHED,
         [GITHUB_EVENT_REOPENED] = EVENT_REOPENED,
         [GITHUB_EVENT_RETARGETED] = EVENT_RETARGETED,
+        [GITHUB_EVENT_PUSH_LOGGED] = EVENT_PUSH_LOGGED,
     };
     List *events = github_events(look->github, look->pool, look->repo, look->number, error);
     LIST_EACH (const GithubEvent, read, events) {
-        Event event = { read->id, kinds[read->kind], person_of(read->actor), read->label,
-                        read->created_at_s };
+        Event event = { read->id,    kinds[read->kind],  person_of(read->actor),
+                        read->label, read->created_at_s, read->commit };
         list_add(look->fact->list, POOL_COPY(look->pool, &event));
     }
     return events != NULL;

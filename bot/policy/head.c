@@ -93,8 +93,30 @@ Ending head_ending_after(const Pass *pass, int64_t at_s)
     return head_last_event_s(pass, EVENT_FORCE_PUSHED) > at_s ? ENDING_PUSHED : ENDING_NONE;
 }
 
+/* A logged push dates the head, but ends nothing: it may be the late note of the very push that
+ * has been inspected, or is being tested. */
+static void apply_logged_pushes(Pass *pass)
+{
+    Pull *pull = pass->pull;
+    const Event *newest = NULL;
+    LIST_EACH (const Event, event, pass->events)
+        if (event->kind == EVENT_PUSH_LOGGED)
+            newest = event;
+    if (!newest)
+        return;
+
+    bool names_head = sha_equal(&newest->commit, &pull->head);
+    /* One from before our last sight of another head is about an earlier visit of this one. */
+    if (names_head && newest->at_s > pull->previous_head_s)
+        pull->head_seen_s = newest->at_s;
+    /* The head has been away since we first saw it, and its return is not logged yet. */
+    else if (!names_head && newest->at_s >= pull->head_seen_s)
+        pull->head_seen_s = MAX(newest->at_s, pass->seen->read_at_s);
+}
+
 void head_apply_events(Pass *pass)
 {
+    apply_logged_pushes(pass);
     Pull *pull = pass->pull;
     const Pull *stored = pass->in->pull;
     pull->retargeted_s = redate(pass, EVENT_RETARGETED, stored->retargeted_s, pull->retargeted_s);

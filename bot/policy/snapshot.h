@@ -35,6 +35,7 @@ typedef enum {
     EVENT_FORCE_PUSHED,
     EVENT_REOPENED,
     EVENT_RETARGETED,
+    EVENT_PUSH_LOGGED, /* Stamped some time after the push, which we may have seen already. */
 } EventKind;
 
 typedef struct {
@@ -43,6 +44,7 @@ typedef struct {
     Person actor;
     const char *label;
     int64_t at_s;
+    Sha commit; /* The head that a logged push left; may be unset. */
 } Event;
 
 typedef struct {

@@ -1,0 +1,198 @@
+"""The real bot and a real Gitea, with the Jenkins stand-in."""
+
+import os
+import re
+import subprocess
+import time
+
+from harness import INSPECTED, PRE_MERGE, PRE_TEST
+from harness.merging import AUTOMERGE, RETEST
+
+PAGE = 50
+
+
+def start(bot, **settings):
+    next(iter(bot.config["repos"].values())).update(settings)
+    bot.start()
+
+
+def photograph(url, path, scratch):
+    """GITEA_SCREENSHOT=docs/images/gitea-thread.png renews the picture in the docs.
+
+    That takes Debian's chromium and fonts-noto-color-emoji.
+    """
+    subprocess.check_call([
+        "chromium", "--headless", "--no-sandbox", "--hide-scrollbars", "--window-size=1100,3050",
+        "--disable-background-networking", "--virtual-time-budget=5000",
+        f"--user-data-dir={scratch}", f"--screenshot={os.path.abspath(path)}", url])
+
+
+def test_from_a_fork_to_the_merge(gitea_bot, gitea, repo, jenkins, tmp_path):
+    start(gitea_bot, merge={"policy": "label"}, report={"log_lines": 5})
+    pull = repo.open_pull()
+    pull.wait_for_comment("Requires Inspection")
+    pull.read_the_change()
+    assert not jenkins.triggers
+
+    pull.label(INSPECTED)
+    build = jenkins.wait_for_build(pull.head)
+    assert build.parameters["KOKKOSKERNELS_SOURCE_REPO"] == f"{gitea.url}/outsider/{repo.name}"
+    pull.wait_for_comment("STARTED")
+    pull.wait_for_status("success", PRE_TEST, "Inspected by maintainer")
+    pull.wait_until_unlabelled()
+    build.finish("FAILURE", log="median.c:4: error: No space left on device\n")
+    pull.wait_for_comment("No space left")
+    pull.wait_for_status("failure")
+
+    pull.label(RETEST)
+    jenkins.wait_for_build(pull.head).finish("SUCCESS")
+    pull.wait_for_comment("PASSED")
+    pull.wait_until_unlabelled()
+    pull.review("APPROVED")
+    pull.wait_for_status("success", PRE_MERGE)
+    assert not pull.read()["merged"]
+
+    pull.label(AUTOMERGE)
+    pull.wait_until_merged()
+    gitea_bot.wait_for_log(f"merged {pull.head} into main")
+    tip = repo.call("GET", "/commits?sha=main&limit=1")[0]
+    assert tip["parents"][1]["sha"] == pull.head
+    assert len(jenkins.triggers) == 2
+    assert " warning" not in gitea_bot.log.lower()
+    if path := os.environ.get("GITEA_SCREENSHOT"):
+        photograph(pull.read()["html_url"], path, tmp_path / "chromium")
+
+
+def test_a_label_right_after_a_push_is_refused(gitea_bot, gitea, repo, jenkins):
+    start(gitea_bot)
+    pull = repo.open_pull()
+    pull.read_the_change()
+    read = pull.head
+    pull.push("Something that nobody has read")
+    pull.label(INSPECTED)
+    assert "meant for an earlier commit" in pull.wait_for_comment("was not accepted")
+    pull.wait_until_unlabelled()
+
+    pull.comment(f"/ok-to-test {read}")
+    pull.wait_for_comment("is not the head")
+    assert not jenkins.triggers
+
+    # Before Gitea has logged this push, so the late entry must not undo the command.
+    command = pull.comment(f"/ok-to-test {pull.push()}")
+    build = jenkins.wait_for_build(pull.head)
+    pull.wait_until_push_is_logged()
+    build.finish("SUCCESS")
+    pull.wait_for_status("success")
+    assert jenkins.builds == [build]
+    gitea_bot.wait_for(lambda: repo.call("GET", f"/issues/comments/{command['id']}/reactions"),
+                       "a reaction")
+
+    pull.push()
+    pull.wait_for_comment("what changed since")
+    links = set(re.findall(rf"\({gitea.url}(\S+?)\)", "".join(pull.bot_comments())))
+    assert any("/compare/" in link for link in links)
+    assert {link: gitea.request("GET", link)[0] for link in links} == dict.fromkeys(links, 200)
+
+
+def test_by_polling_alone_and_across_downtime(gitea_bot, repo, jenkins, tmp_path):
+    bot = gitea_bot
+    bot.use_polling_only()
+    bot.config["github"]["poll"] = "300ms"
+    start(bot)
+    pull = repo.open_pull()
+    first = pull.head
+    pull.wait_for_comment("Requires Inspection")
+
+    # The head goes away and comes back, all unseen.
+    bot.stop()
+    pull.push("What the maintainer reads")
+    pull.read_the_change()
+    pull.label(INSPECTED)
+    pull.force_push(first, tmp_path / "clone")
+    bot.start()
+    pull.wait_for_comment("was not accepted")
+    pull.wait_until_unlabelled()
+    assert not jenkins.triggers
+
+    # The timeline dates a push that the bot did not see.
+    bot.stop()
+    pull.push()
+    pull.read_the_change()
+    pull.label(INSPECTED)
+    bot.start()
+    jenkins.wait_for_build(pull.head).finish("SUCCESS")
+    pull.wait_for_status("success")
+    pull.review("APPROVED")
+    pull.wait_for_status("success", PRE_MERGE)
+
+
+def test_a_push_between_the_look_and_the_merge_is_not_merged(gitea_bot, repo, relay, jenkins):
+    gitea_bot.config["github"]["api_url"] = relay.api_url
+    relay.lose_reply |= {"POST .*/statuses/", "POST .*/comments$"}
+    for branch in "release/1", "release/10":
+        repo.call("POST", "/branches", new_branch_name=branch)
+    start(gitea_bot, merge={"policy": "always", "approvals": 0, "current_target": True})
+    pull = repo.open_pull(base="release/1")
+    repo.commit("maintainer", "Only here", branch="release/10")
+    pull.wait_for_comment("Requires Inspection")
+    pull.comment(f"/ok-to-test {pull.head}")
+
+    relay.before["POST .*/merge$"] = pull.push
+    jenkins.wait_for_build(pull.head).finish("SUCCESS")
+    gitea_bot.wait_for_log("not merged: ")
+    pull.wait_for_status("pending", PRE_TEST)
+    assert relay.statuses_of("POST .*/merge$") in ([409], [405])  # 405 while it checks the push.
+    assert not pull.read()["merged"]
+    assert relay.statuses_of("GET .*/statuses$") == [200]
+    comments = pull.bot_comments()
+    assert len(set(comments)) == len(comments)
+
+
+def test_a_thread_longer_than_a_page(gitea_bot, repo, jenkins):
+    start(gitea_bot)
+    pull = repo.open_pull()
+    pull.wait_for_comment("Requires Inspection")
+    pull.wait_until_push_is_logged()
+    pushed_at = time.time()
+    gitea_bot.stop()
+    for index in range(PAGE + 1):
+        pull.comment(f"Remark {index}", by="outsider")
+        pull.review("COMMENT", f"Note {index}")
+    pull.read_the_change(pushed_at)
+    gitea_bot.start()
+
+    pull.label(INSPECTED)
+    jenkins.wait_for_build(pull.head)
+    objection = pull.review("REQUEST_CHANGES")
+    pull.comment("/cancel")
+    pull.wait_for_status("pending", PRE_MERGE, "requested changes")
+    jenkins.builds[0].wait_until_aborted()
+    repo.call("POST", f"/pulls/{pull.number}/reviews/{objection['id']}/dismissals", message="Met")
+    pull.comment("Dismissed. Gitea sends no webhook for that.")
+    pull.wait_for_status("pending", PRE_MERGE, "0 of 1")
+
+
+def test_a_team_member_is_trusted_and_a_force_push_is_tested_once(
+    gitea_bot, gitea, repo, jenkins, tmp_path
+):
+    gitea.call("maintainer", "POST", "/orgs", username="lab")
+    team = gitea.call("maintainer", "POST", "/orgs/lab/teams", name="Testers", permission="read",
+                      units=["repo.code"])
+    for member in "outsider", "autotester":
+        gitea.call("maintainer", "PUT", f"/teams/{team['id']}/members/{member}")
+    start(gitea_bot, trusted={"teams": ["lab/absent", "lab/testers"]})
+    pull = repo.open_pull()
+    first = jenkins.wait_for_build(pull.head)
+    old_head = pull.head
+    second = jenkins.wait_for_build(pull.push())
+
+    pull.force_push(old_head, tmp_path / "clone")
+    third = jenkins.wait_for_build(old_head)
+    pull.wait_until_push_is_logged()
+    third.finish("SUCCESS")
+    pull.wait_for_status("success")
+    assert jenkins.builds == [first, second, third]
+
+    gitea_bot.stop()
+    start(gitea_bot, trusted={"orgs": ["absent", "lab"]})
+    jenkins.wait_for_build(pull.push())
