@@ -125,11 +125,17 @@ static json_t *ask(GithubApp *app, Pool *pool, const char *method, const char *p
     return NULL;
 }
 
-const char *github_app_login(GithubApp *app, Pool *pool, GError **error)
+json_t *github_app_read(GithubApp *app, Pool *pool, const char *path, GError **error)
 {
     pthread_mutex_lock(&app->asking);
-    g_autoptr(json_t) reply = ask(app, pool, "GET", "/app", NULL, error);
+    json_t *reply = ask(app, pool, "GET", path, NULL, error);
     pthread_mutex_unlock(&app->asking);
+    return reply;
+}
+
+const char *github_app_login(GithubApp *app, Pool *pool, GError **error)
+{
+    g_autoptr(json_t) reply = github_app_read(app, pool, "/app", error);
     if (*json_text(reply, "slug"))
         return pool_printf(pool, "%s[bot]", json_text(reply, "slug"));
     if (reply)

@@ -44,6 +44,9 @@ void github_app_free(GithubApp *app);
 /* "slug[bot]" */
 const char *github_app_login(GithubApp *app, Pool *pool, GError **error);
 
+/* A new reference to what GitHub tells the App itself at `path`. */
+json_t *github_app_read(GithubApp *app, Pool *pool, const char *path, GError **error);
+
 /* A token of the installation that `repo` belongs to. */
 const char *github_app_token(GithubApp *app, Pool *pool, const char *repo, GError **error);
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "bot/cli/cli.h"
+#include "bot/cli/check.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(X509_STORE, X509_STORE_free)
 
@@ -49,9 +49,48 @@ static void print_summary(const Config *config, bool offline)
     printf("%s is valid: %u %s, %u %s, %u Jenkins %s. %s\n", config->path, repos,
            repos == 1 ? "repository" : "repositories", jobs, jobs == 1 ? "job" : "jobs", servers,
            servers == 1 ? "server" : "servers",
-           offline ? "No secret was read."
-                   : "Its secrets and CA files can be read. No server was contacted, so tokens, "
-                     "permissions and jobs are unchecked.");
+           offline ? "No secret was read." : "Its secrets can be read.");
+}
+
+void check_say(Check *check, Finding finding, const char *subject, const char *format, ...)
+{
+    static const char *const words[] = {
+        [FINDING_OK] = "ok",
+        [FINDING_UNKNOWN] = "unknown",
+        [FINDING_WARNING] = "warning",
+        [FINDING_PROBLEM] = "PROBLEM",
+    };
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const char *line = cli_clean(check->pool, pool_printf(check->pool, "%s: %s", subject, message));
+    if (!g_hash_table_add(check->said, (char *)line))
+        return;
+    check->counts[finding]++;
+    printf("%-8s %s\n", words[finding], line);
+    fflush(stdout);
+}
+
+static int check_online(const Config *config)
+{
+    g_autoptr(Pool) pool = pool_new();
+    g_autoptr(GithubClient) github = clients_github(&config->github);
+    Check check = {
+        .pool = pool,
+        .config = config,
+        .github = github,
+        .servers = pool_table(pool),
+        .answers = pool_table(pool),
+        .default_branches = pool_table(pool),
+        .said = pool_table(pool),
+    };
+    check_github(&check);
+    check_jenkins(&check);
+    int problems = check.counts[FINDING_PROBLEM], warnings = check.counts[FINDING_WARNING];
+    printf("%d %s, %d %s. Nothing was changed.\n", problems, problems == 1 ? "problem" : "problems",
+           warnings, warnings == 1 ? "warning" : "warnings");
+    return problems ? EXIT_FAILED : EXIT_FINE;
 }
 
 int cli_check(int argc, char **argv)
@@ -62,7 +101,8 @@ int cli_check(int argc, char **argv)
         { 0 },
     };
     const CliUsage usage = {
-        .summary = "Checks the configuration, its secrets and its CA files. Contacts no server.",
+        .summary =
+            "Checks the configuration, and what it names on GitHub and Jenkins. Changes nothing.",
         .options = options,
     };
     if (!cli_parse(&usage, &argc, &argv))
@@ -71,5 +111,5 @@ int cli_check(int argc, char **argv)
     if (!config || (!offline && !cli_read_secrets_and_ca_files(config)))
         return EXIT_USAGE;
     print_summary(config, offline);
-    return EXIT_FINE;
+    return offline ? EXIT_FINE : check_online(config);
 }

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/secret.h"
+#include "base/text.h"
 
-static const char LOCAL_CONFIG[] = "autotester.yaml";
 static const char SYSTEM_CONFIG[] = "/etc/autotester/autotester.yaml";
 
 static char *config_path;
@@ -53,10 +53,10 @@ Config *cli_load_config(void)
 {
     const char *path = config_path;
     if (!path)
-        path = g_file_test(LOCAL_CONFIG, G_FILE_TEST_EXISTS) ? LOCAL_CONFIG : SYSTEM_CONFIG;
+        path = g_file_test(CLI_LOCAL_CONFIG, G_FILE_TEST_EXISTS) ? CLI_LOCAL_CONFIG : SYSTEM_CONFIG;
     if (path == SYSTEM_CONFIG && !g_file_test(path, G_FILE_TEST_EXISTS)) {
-        cli_fail(EXIT_USAGE, "found neither %s nor %s; name the file with --config", LOCAL_CONFIG,
-                 SYSTEM_CONFIG);
+        cli_fail(EXIT_USAGE, "found neither %s nor %s; name the file with --config",
+                 CLI_LOCAL_CONFIG, SYSTEM_CONFIG);
         return NULL;
     }
     g_autoptr(GError) error = NULL;
@@ -64,4 +64,30 @@ Config *cli_load_config(void)
     if (!config)
         fprintf(stderr, "%s\n", error->message);
     return config;
+}
+
+const char *cli_named_config(void)
+{
+    return config_path;
+}
+
+const RepoConfig *cli_find_repo(Pool *pool, const Config *config, const char *name)
+{
+    const RepoConfig *repo = config_repo(config, name);
+    if (repo)
+        return repo;
+    List *names = pool_list(pool);
+    LIST_EACH (const RepoConfig, known, config->repos)
+        list_add(names, known->name);
+    cli_fail(EXIT_USAGE, "%s has no repository '%s'; %s", config->path, name,
+             config_suggest(pool, name, names));
+    return NULL;
+}
+
+const char *cli_clean(Pool *pool, const char *text)
+{
+    enum {
+        MOST_CHARS = 1000
+    };
+    return pool_take(pool, text_line(text ?: "", MOST_CHARS));
 }

@@ -9,6 +9,10 @@ enum {
     EXIT_USAGE = 2, /* Also a bad configuration. */
 };
 
+#define CLI_LOCAL_CONFIG "autotester.yaml"
+
+int cli_init(int argc, char **argv);
+int cli_status(int argc, char **argv);
 int cli_serve(int argc, char **argv);
 int cli_check(int argc, char **argv);
 int cli_plan(int argc, char **argv);
@@ -34,3 +38,12 @@ bool cli_read_secrets_and_ca_files(Config *config);
 
 /* Prints "autotester: ..." on standard error, without secrets, and returns `status`. */
 int cli_fail(int status, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* What --config said, or NULL. */
+const char *cli_named_config(void);
+
+/* NULL, after saying which names there are. */
+const RepoConfig *cli_find_repo(Pool *pool, const Config *config, const char *name);
+
+/* Outside text, which may be NULL, as one line that is safe to show in a terminal. */
+const char *cli_clean(Pool *pool, const char *text);

@@ -10,8 +10,10 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    { "init", cli_init, "Write a starter configuration" },
     { "serve", cli_serve, "Run the bot" },
-    { "check", cli_check, "Check the configuration" },
+    { "check", cli_check, "Check the configuration, the tokens, the repositories and the jobs" },
+    { "status", cli_status, "Show what is running and waiting, and why" },
     { "plan", cli_plan, "List the jobs that a change would run" },
     { "checkout", cli_checkout, "Check out the merge of a pull request and its target" },
 };

@@ -66,19 +66,6 @@ static void print_text(Pool *pool, const List *jobs)
     printf("%u %s\n", jobs->len, jobs->len == 1 ? "job" : "jobs");
 }
 
-static const RepoConfig *find_repo(Pool *pool, const Config *config, const char *name)
-{
-    const RepoConfig *repo = config_repo(config, name);
-    if (repo)
-        return repo;
-    List *names = pool_list(pool);
-    LIST_EACH (const RepoConfig, known, config->repos)
-        list_add(names, known->name);
-    cli_fail(EXIT_USAGE, "%s has no repository '%s'; %s", config->path, name,
-             config_suggest(pool, name, names));
-    return NULL;
-}
-
 /* As git would list them; or NULL, after saying why not. */
 static List *read_changed(Pool *pool, char **typed)
 {
@@ -135,7 +122,7 @@ int cli_plan(int argc, char **argv)
         return EXIT_USAGE;
     g_autoptr(Pool) pool = pool_new();
     g_autoptr(Config) config = cli_load_config();
-    const RepoConfig *repo = config ? find_repo(pool, config, argv[1]) : NULL;
+    const RepoConfig *repo = config ? cli_find_repo(pool, config, argv[1]) : NULL;
     Run run = { .base = branch,
                 .changed = read_changed(pool, changed),
                 .too_many_changes = !changed };

@@ -34,23 +34,38 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
-Db *db_open(const char *path, GError **error)
+static Db *open_as(const char *path, const char *name, int flags, const char *setup, GError **error)
 {
     Db *db = g_new0(Db, 1);
     db->path = g_strdup(path);
     db->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
     pthread_mutex_init(&db->lock, NULL);
 
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    if (sqlite3_open_v2(path, &db->sqlite, flags, NULL) != SQLITE_OK)
+    if (sqlite3_open_v2(name, &db->sqlite, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
         fail(db);
     sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS);
-    db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+    db_script(db, setup);
     if (!db->error)
         return db;
     g_propagate_error(error, g_steal_pointer(&db->error));
     db_close(db);
     return NULL;
+}
+
+Db *db_open(const char *path, GError **error)
+{
+    return open_as(path, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
+                   "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL", error);
+}
+
+Db *db_open_read_only(const char *path, GError **error)
+{
+    /* With no write-ahead log, nobody has it open, and even a reader would make one. */
+    g_autofree char *log = g_strconcat(path, "-wal", NULL);
+    g_autofree char *escaped = g_uri_escape_string(path, NULL, FALSE);
+    g_autofree char *uri =
+        g_strdup_printf("file:%s?immutable=%d", escaped, !g_file_test(log, G_FILE_TEST_EXISTS));
+    return open_as(path, uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, "", error);
 }
 
 void db_close(Db *db)

@@ -39,6 +39,8 @@ static inline Value value_of_number(int64_t number)
 #define NO_VALUES ((Values){ NULL, 0 })
 
 Db *db_open(const char *path, GError **error);
+/* Creates no file and changes none. */
+Db *db_open_read_only(const char *path, GError **error);
 void db_close(Db *db);
 
 typedef enum {

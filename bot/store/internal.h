@@ -26,6 +26,9 @@ struct Store {
 
 bool schema_migrate(Db *db, GError **error);
 
+/* Fails unless the database has just the format that we write. */
+bool schema_check(Db *db, GError **error);
+
 /* Ends the transaction and, if it was committed, rings each topic whose bit is set. */
 bool store_end(Store *store, unsigned topics, GError **error);
 #define RING(topic) (1u << (topic))

@@ -92,6 +92,17 @@ static const char *const migrations[] = {
 };
 /* clang-format on */
 
+static bool check_not_newer(int64_t version, GError **error)
+{
+    const int64_t newest = G_N_ELEMENTS(migrations);
+    if (version > newest)
+        return error_set(error, ERROR_LOCAL,
+                         "the database has format %d, from a newer autotester; this one reads up "
+                         "to format %d. Upgrade, or restore a backup",
+                         (int)version, (int)newest);
+    return true;
+}
+
 bool schema_migrate(Db *db, GError **error)
 {
     const int64_t newest = G_N_ELEMENTS(migrations);
@@ -104,10 +115,17 @@ bool schema_migrate(Db *db, GError **error)
     }
     if (!db_end(db, error))
         return false;
-    if (version > newest)
-        return error_set(error, ERROR_LOCAL,
-                         "the database has format %d, from a newer autotester; this one reads up "
-                         "to format %d. Upgrade, or restore a backup",
-                         (int)version, (int)newest);
-    return true;
+    return check_not_newer(version, error);
+}
+
+bool schema_check(Db *db, GError **error)
+{
+    db_begin(db, DB_READ);
+    int64_t version = db_number(db, "SELECT coalesce(max(version), 0) FROM migrations", NO_VALUES);
+    if (!db_end(db, error) || !check_not_newer(version, error))
+        return false;
+    return version == G_N_ELEMENTS(migrations) ||
+           error_set(error, ERROR_LOCAL,
+                     "the database has the older format %d; `autotester serve` upgrades it",
+                     (int)version);
 }

@@ -1,12 +1,12 @@
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "bot/store/internal.h"
 
-/* The kernel lets go of the lock when the process ends, however it ends. */
+/* The kernel lets go of the lock when the process ends, however it ends. Unlike one from
+ * flock, it can be asked about without being taken. */
 static int lock_directory(const char *state_dir, GError **error)
 {
     g_autofree char *path = g_build_filename(state_dir, "lock", NULL);
@@ -18,9 +18,9 @@ static int lock_directory(const char *state_dir, GError **error)
                   g_strerror(errno));
         return -1;
     }
-    if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+    if (fcntl(fd, F_OFD_SETLK, &(struct flock){ .l_type = F_WRLCK }) == 0)
         return fd;
-    if (errno == EWOULDBLOCK)
+    if (errno == EAGAIN || errno == EACCES)
         error_set(error, ERROR_LOCAL, "another autotester is already serving from state_dir %s",
                   state_dir);
     else
@@ -47,13 +47,43 @@ Store *store_open(const char *state_dir, GError **error)
     return g_steal_pointer(&store);
 }
 
+Store *store_open_read_only(const char *state_dir, GError **error)
+{
+    g_autofree char *path = g_build_filename(state_dir, "autotester.db", NULL);
+    if (access(path, R_OK) != 0) {
+        error_set(error, ERROR_LOCAL, "cannot read %s: %s; %s", path, g_strerror(errno),
+                  errno == EACCES ? "run this as the bot's user"
+                                  : "`autotester serve` makes it on its first start");
+        return NULL;
+    }
+    g_autoptr(Store) store = g_new0(Store, 1);
+    store->lock_fd = -1;
+    for (int topic = 0; topic < TOPIC_COUNT; topic++)
+        bell_init(&store->bells[topic]);
+    store->db = db_open_read_only(path, error);
+    return store->db && schema_check(store->db, error) ? g_steal_pointer(&store) : NULL;
+}
+
+bool store_is_served(const char *state_dir)
+{
+    g_autofree char *path = g_build_filename(state_dir, "lock", NULL);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    struct flock lock = { .l_type = F_RDLCK };
+    bool is_held = fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    close(fd);
+    return is_held;
+}
+
 void store_close(Store *store)
 {
     if (store->db)
         db_close(store->db);
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         bell_clear(&store->bells[topic]);
-    close(store->lock_fd);
+    if (store->lock_fd >= 0)
+        close(store->lock_fd);
     g_free(store);
 }
 

@@ -10,6 +10,13 @@ typedef struct Store Store;
 
 /* Makes the directory if need be, and locks it against a second process. */
 Store *store_open(const char *state_dir, GError **error);
+
+/* For reading beside a running bot: takes no lock, and creates and changes nothing. */
+Store *store_open_read_only(const char *state_dir, GError **error);
+
+/* Whether some process holds the lock of store_open. */
+bool store_is_served(const char *state_dir);
+
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 

@@ -21,6 +21,7 @@ class Workflow:
     file: str
     branches: str
     jobs: Sequence[str]
+    state: str = "active"  # Only shown.
 
 
 @dataclass

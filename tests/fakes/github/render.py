@@ -132,7 +132,7 @@ def full_repo(it: Repo, caller: Optional[User]) -> Json:
         "allow_merge_commit": "merge" in it.merge_methods,
         "allow_squash_merge": "squash" in it.merge_methods,
         "allow_rebase_merge": "rebase" in it.merge_methods,
-        "allow_auto_merge": False, "delete_branch_on_merge": False,
+        "archived": it.archived, "allow_auto_merge": False, "delete_branch_on_merge": False,
         "network_count": 0, "subscribers_count": 0,
     }
 

@@ -31,6 +31,7 @@ class Repo:
         self.former_names: set[str] = set()
         self.default_branch = default_branch
         self.private = private
+        self.archived = False  # Only shown; writes still work.
         self.parent = parent
         self.deleted = False
         self.created_at = self.pushed_at = github.clock.stamp()

@@ -27,6 +27,20 @@ def list_runs(call: Call) -> Json:
     ])
 
 
+@route("GET R/actions/workflows/{}")
+def get_workflow(call: Call, file: str) -> Json:
+    repo = call.repo
+    workflow = found(next((it for it in repo.actions.workflows if it.file == file), None))
+    number, path = repo.actions.workflows.index(workflow) + 1, f".github/workflows/{file}"
+    return {
+        "id": number, "node_id": f"W_{number}", "name": file, "path": path, "state": workflow.state,
+        "created_at": iso(repo.created_at), "updated_at": iso(repo.created_at),
+        "url": f"{repo.api_url}/actions/workflows/{number}",
+        "html_url": f"{repo.url}/blob/{repo.default_branch}/{path}",
+        "badge_url": f"{repo.url}/workflows/{file}/badge.svg",
+    }
+
+
 @route("GET R/actions/runs/{n}")
 def get_run(call: Call, number: str) -> Json:
     return _run(call, number).read()

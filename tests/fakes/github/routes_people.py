@@ -3,7 +3,7 @@
 from typing import Optional
 
 from . import render
-from .calls import Call, Refusal, found, mistake, route
+from .calls import PAGING, Call, Refusal, found, mistake, route
 from .records import Json, User
 
 _PERMISSION_OF_ROLE = {"maintain": "write", "triage": "read"}
@@ -72,3 +72,10 @@ def get_membership(call: Call, org: str, login: str) -> Json:
 def get_team_membership(call: Call, org: str, team: str, login: str) -> Json:
     state = _membership(call, org, team.lower(), login)[1]
     return {"url": call.github.api_url + call.path, "role": "member", "state": state}
+
+
+@route("GET /orgs/{}/teams/{}/members", PAGING)
+def list_team_members(call: Call, org: str, team: str) -> list[Json]:
+    members = found(call.github.members.get((org.lower(), team.lower())))
+    active = [user for user, state in members.items() if state == "active"]
+    return [render.account(call.github, user) for user in call.page(active)]

@@ -31,7 +31,9 @@ def of_root(jenkins: "Jenkins", deep: bool) -> View:
 
 
 def of_folder(jenkins: "Jenkins", name: str, deep: bool) -> View:
-    return {"_class": "com.cloudbees.hudson.plugins.folder.Folder", "fullName": name,
+    kind = ("org.jenkinsci.plugins.workflow.multibranch.WorkflowMultiBranchProject"
+            if name in jenkins.multibranches else "com.cloudbees.hudson.plugins.folder.Folder")
+    return {"_class": kind, "fullName": name,
             "name": name.rpartition("/")[2], "url": f"{jenkins.root_url}/{path_of(name)}",
             "jobs": partial(_children, jenkins, name, deep)}
 

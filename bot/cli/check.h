@@ -1,0 +1,37 @@
+/* Shared by the files of `autotester check`. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+#include "bot/cli/cli.h"
+#include "bot/engine/clients.h"
+
+typedef enum {
+    FINDING_OK,
+    FINDING_UNKNOWN, /* The server does not tell us. */
+    FINDING_WARNING, /* The bot will work, but worse than it could. */
+    FINDING_PROBLEM,
+    FINDING_COUNT,
+} Finding;
+
+typedef struct {
+    Pool *pool;
+    const Config *config;
+    GithubClient *github;
+    GHashTable *servers;          /* JenkinsClient by name, of those that answer. */
+    GHashTable *answers;          /* What Jenkins has said about each job. */
+    GHashTable *default_branches; /* By the repository's configured name. */
+    GHashTable *said;
+    int counts[FINDING_COUNT];
+} Check;
+
+/* Prints one clean line, unless the same has been printed before. */
+void check_say(Check *check, Finding finding, const char *subject, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+void check_github(Check *check);
+void check_jenkins(Check *check);
+
+/* `name` is the repository's present one. */
+void check_repo_hooks(Check *check, const RepoConfig *repo, const char *name);
+void check_app_events(Check *check, const RepoConfig *repo, const List *events);

@@ -1,0 +1,270 @@
+/* `check`: what the bot may do on GitHub, and what it will find there. */
+#include "bot/cli/check.h"
+#include "github/setup.h"
+
+/* What a repository's configuration asks of GitHub. */
+typedef struct {
+    bool pushes; /* Merges, or moves pull-request/N. */
+    bool workflows;
+    bool members;
+} Uses;
+
+static Uses uses_of(const RepoConfig *repo)
+{
+    Uses uses = { .pushes = repo->merge.policy != MERGE_MANUAL,
+                  .members = list_size(repo->trusted.teams) || list_size(repo->trusted.orgs) };
+    LIST_EACH (const JobConfig, job, repo->jobs) {
+        uses.pushes |= job->kind != KIND_JENKINS;
+        uses.workflows |= job->kind == KIND_WORKFLOW;
+    }
+    return uses;
+}
+
+static void check_app(Check *check, const RepoConfig *repo, const char *name)
+{
+    g_autoptr(GError) error = NULL;
+    const GithubInstallation *app = github_installation(check->github, check->pool, name, &error);
+    if (!app) {
+        check_say(check, FINDING_PROBLEM, repo->name, "%s", error->message);
+        return;
+    }
+    Uses uses = uses_of(repo);
+    bool has_hook = check->config->github.webhook_secret.value;
+    const struct {
+        bool applies;
+        const char *name, *level, *purpose;
+        Finding if_missing;
+    } needs[] = {
+        { true, "pull_requests", "write", "comment and label", FINDING_PROBLEM },
+        { true, "statuses", "write", "set commit statuses", FINDING_PROBLEM },
+        { !uses.pushes, "contents", "read", "fetch", FINDING_PROBLEM },
+        { uses.pushes, "contents", "write", "merge or push", FINDING_PROBLEM },
+        { uses.members, "members", "read", "see whom to trust", FINDING_PROBLEM },
+        { uses.workflows, "actions", "write", "follow and repeat workflows", FINDING_PROBLEM },
+        { uses.pushes, "workflows", "write", "merge or push changed workflows", FINDING_WARNING },
+        { uses.workflows && repo->report.cache_stats, "checks", "read", "read cache figures",
+          FINDING_WARNING },
+        { has_hook, "issues", "read", "hear of comments at once", FINDING_WARNING },
+    };
+    bool has_all = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
+        const char *level = pairs_get(app->permissions, needs[i].name);
+        if (!needs[i].applies || text_equal(level, "write") || text_equal(level, needs[i].level))
+            continue;
+        has_all = false;
+        check_say(check, needs[i].if_missing, repo->name,
+                  "the App cannot %s; give it `%s: %s`, and accept that in the installation",
+                  needs[i].purpose, needs[i].name, needs[i].level);
+    }
+    if (has_all)
+        check_say(check, FINDING_OK, repo->name, "the App has the permissions that it needs");
+    if (has_hook)
+        check_app_events(check, repo, app->events);
+}
+
+static void check_scopes(Check *check, const RepoConfig *repo, const GithubRepoSetup *setup)
+{
+    const List *scopes = setup->scopes;
+    if (!scopes) {
+        check_say(check, FINDING_UNKNOWN, "github",
+                  "this kind of token does not list its permissions, and only a write would test "
+                  "them; compare them with docs/github.md");
+        return;
+    }
+    Uses uses = uses_of(repo);
+    if (!list_has(scopes, "repo") && (setup->is_private || !list_has(scopes, "public_repo")))
+        check_say(check, FINDING_PROBLEM, "github", "the token cannot write; add the scope `repo`");
+    if (uses.members && !list_has(scopes, "read:org") && !list_has(scopes, "write:org") &&
+        !list_has(scopes, "admin:org"))
+        check_say(check, FINDING_PROBLEM, "github",
+                  "the token cannot see whom to trust; add the scope `read:org`");
+    if (uses.pushes && !list_has(scopes, "workflow"))
+        check_say(check, FINDING_WARNING, "github",
+                  "the token cannot merge or push changed workflows; add the scope `workflow`");
+}
+
+static void check_account(Check *check, const RepoConfig *repo, const GithubRepoSetup *setup)
+{
+    bool is_gitea = check->config->github.flavor == FLAVOR_GITEA;
+    if (is_gitea && !setup->is_admin)
+        check_say(check, FINDING_PROBLEM, repo->name,
+                  "Gitea tells only admins who may write; make the bot's account an admin of it");
+    else if (!setup->can_push)
+        check_say(check, FINDING_PROBLEM, repo->name,
+                  "the bot's account cannot write to it; give it the Write role");
+    else
+        check_say(check, FINDING_OK, repo->name, "the bot's account can write to it");
+    if (!is_gitea)
+        check_scopes(check, repo, setup);
+}
+
+static void check_state(Check *check, const RepoConfig *repo, const GithubRepoSetup *setup)
+{
+    static const char *const methods[] = {
+        [METHOD_MERGE] = "merge", [METHOD_SQUASH] = "squash", [METHOD_REBASE] = "rebase"
+    };
+    if (g_ascii_strcasecmp(setup->name, repo->name) != 0)
+        check_say(check, FINDING_WARNING, repo->name,
+                  "it is now called %s; use that name, with `alias: %s` to keep its parameters",
+                  setup->name, repo->alias);
+    if (setup->archived)
+        check_say(check, FINDING_PROBLEM, repo->name,
+                  "it is archived, so nothing can be written; unarchive it, or remove it here");
+    const char *method = methods[repo->merge.method];
+    if (repo->merge.policy != MERGE_MANUAL && list_has(setup->refused_methods, method))
+        check_say(check, FINDING_PROBLEM, repo->name,
+                  "it does not allow the method `%s`; change merge.method, or its settings",
+                  method);
+
+    g_autoptr(GError) error = NULL;
+    if (github_git_answers(check->github, check->config->github.url, setup->name, &error))
+        check_say(check, FINDING_OK, repo->name, "git can fetch it");
+    else
+        check_say(check, FINDING_PROBLEM, repo->name,
+                  "git cannot fetch it (%s); check github.url, and the permission to read contents",
+                  error->message);
+}
+
+static void check_labels(Check *check, const RepoConfig *repo, const char *name)
+{
+    g_autoptr(GError) error = NULL;
+    const List *present = github_label_names(check->github, check->pool, name, &error);
+    List *missing = pool_list(check->pool);
+    for (int label = 0; label < LABEL_COUNT; label++)
+        if (!list_has_name(present, repo->labels[label]))
+            list_add(missing, pool_printf(check->pool, "`%s`", repo->labels[label]));
+    if (!present)
+        check_say(check, FINDING_PROBLEM, repo->name, "%s", error->message);
+    else if (missing->len)
+        check_say(check, FINDING_WARNING, repo->name,
+                  "it has no label %s; `serve` creates them, or name yours under `labels`",
+                  list_join(check->pool, missing, ", "));
+    else
+        check_say(check, FINDING_OK, repo->name, "it has the bot's labels");
+}
+
+/* `cure` is for a definite no; any other error speaks for itself. */
+static void say_failure(Check *check, const char *subject, const GError *error, const char *cure)
+{
+    bool is_final = error_is_final(error);
+    check_say(check, FINDING_PROBLEM, subject, "%s%s%s", error->message, is_final ? "; " : "",
+              is_final ? cure : "");
+}
+
+static void check_support(Check *check, const RepoConfig *repo, const char *name)
+{
+    LIST_EACH (const SupportRepo, support, repo->support_repos) {
+        const char *subject =
+            pool_printf(check->pool, "%s: support repository %s", repo->name, support->repo);
+        g_autoptr(GError) error = NULL;
+        Sha tip;
+        if (github_branch_tip(check->github, name, support->repo, support->branch, &tip, &error))
+            check_say(check, FINDING_OK, subject, "%s is at %.7s", support->branch, tip.hex);
+        else
+            say_failure(check, subject, error,
+                        "check its name and branch, and let the bot read it");
+    }
+}
+
+static void check_groups(Check *check, const RepoConfig *repo, const char *name)
+{
+    LIST_EACH (const char, team, repo->trusted.teams) {
+        const char *subject = pool_printf(check->pool, "%s: team %s", repo->name, team);
+        g_autoptr(GError) error = NULL;
+        if (check->config->github.flavor == FLAVOR_GITEA)
+            check_say(check, FINDING_UNKNOWN, subject, "teams are not checked on Gitea");
+        else if (github_team_is_visible(check->github, name, team, &error))
+            check_say(check, FINDING_OK, subject, "its members can be read");
+        else
+            say_failure(check, subject, error,
+                        "use the slug in the team's URL, and let the bot see its members");
+    }
+    if (check->config->github.app.id)
+        return;
+    LIST_EACH (const char, org, repo->trusted.orgs) {
+        const char *subject = pool_printf(check->pool, "%s: organisation %s", repo->name, org);
+        g_autoptr(GError) error = NULL;
+        bool is_member = false;
+        const GithubUser *self = github_self(check->github, check->pool, name, &error);
+        if (self && github_is_member(check->github, name, org, self, &is_member, &error) &&
+            is_member)
+            check_say(check, FINDING_OK, subject, "its members can be read");
+        else
+            check_say(check, FINDING_PROBLEM, subject,
+                      "%s; check the name, and make the bot's account a member",
+                      error ? error->message : "only members can see who else is one");
+    }
+}
+
+static void check_workflows(Check *check, const RepoConfig *repo, const char *name)
+{
+    GHashTable *seen = pool_table(check->pool);
+    LIST_EACH (const JobConfig, job, repo->jobs) {
+        if (job->kind != KIND_WORKFLOW || !g_hash_table_add(seen, (char *)job->job))
+            continue;
+        const char *subject = pool_printf(check->pool, "%s: workflow %s", repo->name, job->job);
+        g_autoptr(GError) error = NULL;
+        const char *state =
+            github_workflow_state(check->github, check->pool, name, job->job, &error);
+        if (!state)
+            say_failure(check, subject, error,
+                        "name a file in .github/workflows on the default branch");
+        else if (!text_equal(state, "active"))
+            check_say(check, FINDING_PROBLEM, subject, "it is %s; enable it under Actions", state);
+        else
+            check_say(check, FINDING_OK, subject, "it is active");
+    }
+}
+
+static bool check_identity(Check *check, const RepoConfig *repo)
+{
+    g_autoptr(GError) error = NULL;
+    const GithubUser *self = github_self(check->github, check->pool, repo->name, &error);
+    if (self)
+        check_say(check, FINDING_OK, "github", "signed in as %s", self->login);
+    else
+        check_say(check, FINDING_PROBLEM, "github", "%s; check the settings for %s", error->message,
+                  check->config->github.api_url);
+    return self != NULL;
+}
+
+static void check_repo(Check *check, const RepoConfig *repo)
+{
+    const GithubConfig *github = &check->config->github;
+    g_autoptr(GError) error = NULL;
+    const GithubRepoSetup *setup =
+        github_repo_setup(check->github, check->pool, repo->name, &error);
+    if (!setup) {
+        say_failure(check, repo->name, error, "check the name, and give the bot access to it");
+        return;
+    }
+    if (*setup->default_branch)
+        g_hash_table_insert(check->default_branches, (char *)repo->name,
+                            (char *)setup->default_branch);
+    if (github->app.id)
+        check_app(check, repo, setup->name);
+    else
+        check_account(check, repo, setup);
+    check_state(check, repo, setup);
+    check_labels(check, repo, setup->name);
+    if (github->webhook_secret.value && !github->app.id)
+        check_repo_hooks(check, repo, setup->name);
+    check_support(check, repo, setup->name);
+    check_groups(check, repo, setup->name);
+    if (github->flavor != FLAVOR_GITEA)
+        check_workflows(check, repo, setup->name);
+}
+
+void check_github(Check *check)
+{
+    const GithubConfig *github = &check->config->github;
+    LIST_EACH (const RepoConfig, repo, check->config->repos) {
+        if (check_identity(check, repo))
+            check_repo(check, repo);
+        else if (!github->app.id) /* An App may well be installed on the next. */
+            return;
+    }
+    if (!github->webhook_secret.value)
+        check_say(check, FINDING_OK, "github",
+                  "with no webhook_secret, the bot polls and needs no webhook");
+}

@@ -1,0 +1,70 @@
+/* `check`: webhooks. The bot polls too, so nothing here is worse than a warning. */
+#include <inttypes.h>
+
+#include "bot/cli/check.h"
+#include "github/setup.h"
+
+/* "" if none is. */
+static const char *missing_events(Pool *pool, const List *events)
+{
+    static const char *const wanted[] = { "pull_request", "pull_request_review", "issue_comment",
+                                          "push" };
+    List *missing = pool_list(pool);
+    for (size_t i = 0; i < G_N_ELEMENTS(wanted); i++)
+        if (!list_has(events, wanted[i]) && !list_has(events, "*"))
+            list_add(missing, wanted[i]);
+    return list_join(pool, missing, ", ");
+}
+
+void check_app_events(Check *check, const RepoConfig *repo, const List *events)
+{
+    const char *missing = missing_events(check->pool, events);
+    if (*missing)
+        check_say(check, FINDING_WARNING, repo->name,
+                  "the App's webhook leaves out %s; subscribe in the App's settings", missing);
+    else
+        check_say(check, FINDING_UNKNOWN, repo->name,
+                  "the App has the right events; whether they arrive shows under Advanced in its "
+                  "settings");
+}
+
+static void check_hook(Check *check, const RepoConfig *repo, const GithubHook *hook)
+{
+    const char *subject = pool_printf(check->pool, "%s: webhook %" PRId64, repo->name, hook->id);
+    bool is_gitea = check->config->github.flavor == FLAVOR_GITEA; /* Its events have other names. */
+    const char *missing = is_gitea ? "" : missing_events(check->pool, hook->events);
+    if (!hook->active)
+        check_say(check, FINDING_WARNING, subject, "it is inactive; tick Active in its settings");
+    if (*missing)
+        check_say(check, FINDING_WARNING, subject, "it leaves out %s; tick them in its settings",
+                  missing);
+    if (hook->has_failed)
+        check_say(check, FINDING_WARNING, subject, "its last delivery got %s; %s",
+                  hook->last_status ? pool_printf(check->pool, "HTTP %d", hook->last_status)
+                                    : "no reply",
+                  hook->last_status == 401 ? "give it the same secret as github.webhook_secret"
+                                           : "see that the bot runs, and that its URL leads there");
+    if (hook->active && !*missing && !hook->has_failed)
+        check_say(check, FINDING_OK, subject, "it is active%s",
+                  is_gitea ? "" : ", has the right events and shows no failure");
+}
+
+void check_repo_hooks(Check *check, const RepoConfig *repo, const char *name)
+{
+    g_autoptr(GError) error = NULL;
+    const List *hooks = github_hooks(check->github, check->pool, name, &error);
+    bool found = false;
+    LIST_EACH (const GithubHook, hook, hooks) {
+        if (!g_str_has_suffix(hook->path, "/webhook"))
+            continue;
+        found = true;
+        check_hook(check, repo, hook);
+    }
+    if (!hooks)
+        check_say(check, FINDING_UNKNOWN, repo->name,
+                  "its webhooks cannot be read (%s); an admin can see them in its settings",
+                  error_is_final(error) ? "only admins may" : error->message);
+    else if (!found)
+        check_say(check, FINDING_WARNING, repo->name,
+                  "no webhook's URL ends in /webhook; add one, unless its organisation has one");
+}

@@ -1,0 +1,179 @@
+/* `check`: each server, and each job as the bot would start it for a made-up pull request. */
+#include "bot/cli/check.h"
+#include "bot/policy/build.h"
+#include "bot/policy/plan.h"
+#include "bot/report/report.h"
+#include "jenkins/setup.h"
+
+typedef struct {
+    const JenkinsJob *job; /* NULL for a multibranch project. */
+    List *declared;
+    const char *problem;
+} Answer;
+
+static void check_server(Check *check, const ServerConfig *server)
+{
+    const char *subject = pool_printf(check->pool, "jenkins.%s", server->name);
+    JenkinsClient *client =
+        pool_own(check->pool, clients_jenkins(server), (GDestroyNotify)jenkins_client_free);
+    g_autoptr(GError) error = NULL;
+    bool quieting = false;
+    const char *user = jenkins_who_am_i(client, check->pool, &error);
+    if (!user || !jenkins_is_quieting_down(client, &quieting, &error)) {
+        check_say(check, FINDING_PROBLEM, subject,
+                  "%s; check its url, user and token. Its jobs are unchecked", error->message);
+        return;
+    }
+    g_hash_table_insert(check->servers, (char *)server->name, client);
+    check_say(check, FINDING_OK, subject, "signed in as %s", user);
+    if (g_ascii_strcasecmp(user, server->user) != 0)
+        check_say(check, FINDING_WARNING, subject,
+                  "the bot knows its builds by its user's id; set `user: %s`", user);
+    if (quieting)
+        check_say(check, FINDING_WARNING, subject,
+                  "it is preparing to shut down; builds wait until that is over or cancelled");
+}
+
+/* Asks once about each job. NULL if its server has been reported as out of reach. */
+static const Answer *answer_about(Check *check, const Job *job)
+{
+    Pool *pool = check->pool;
+    const char *key = pool_printf(pool, "%d/%s/%s", job->kind, job->server, job->path);
+    Answer *answer = g_hash_table_lookup(check->answers, key);
+    JenkinsClient *client = g_hash_table_lookup(check->servers, job->server);
+    if (answer || !client)
+        return answer;
+
+    g_autoptr(GError) error = NULL;
+    answer = POOL_NEW(pool, Answer);
+    if (job->kind == KIND_MULTIBRANCH) {
+        const JenkinsFolder *folder = jenkins_folder(client, pool, job->path, &error);
+        if (folder && !folder->is_multibranch)
+            answer->problem = "it is a plain folder; name a multibranch project";
+    } else if ((answer->job = jenkins_job(client, pool, job->path, &error))) {
+        answer->declared = clients_declared_by(pool, answer->job);
+        if (!answer->job->buildable)
+            answer->problem = "it is disabled; enable it in Jenkins";
+    }
+    if (error)
+        answer->problem = pool_strdup(pool, error->message);
+    g_hash_table_insert(check->answers, (char *)key, answer);
+    return answer;
+}
+
+static Run sample_run(Check *check, const RepoConfig *repo)
+{
+    Run run = {
+        .number = 1,
+        .run = 1,
+        .base = g_hash_table_lookup(check->default_branches, repo->name) ?: "main",
+        .author = "author",
+        .source_repo = repo->name,
+        .source_branch = "topic",
+        .target_repo = repo->name,
+        .support = pool_list(check->pool),
+        .too_many_changes = true,
+    };
+    memset(run.head.hex, '1', sizeof run.head.hex - 1);
+    memset(run.target.hex, '2', sizeof run.target.hex - 1);
+    LIST_EACH (const SupportRepo, support, repo->support_repos)
+        pairs_set(check->pool, run.support, support->alias, "0");
+    return run;
+}
+
+/* Whether the bot would send the job its request. `configs` has each JobConfig by name. */
+static bool check_request(Check *check, const char *subject, GHashTable *configs, Job job,
+                          const List *declared)
+{
+    const JobConfig *config = g_hash_table_lookup(configs, job.name);
+    const JobConfig *twin = job.same_as ? g_hash_table_lookup(configs, job.same_as) : NULL;
+    if (twin && list_size(twin->branches) && list_size(config->branches))
+        job.same_as = NULL; /* They may never meet in one run. */
+
+    Build build = { .marker = "marker", .kind = job.kind };
+    if (build_compose(check->pool, &build, &job, declared, 0))
+        return true;
+    const char *typed = build.detail ? pairs_get(config->parameters, build.detail) : NULL;
+    const char *outcome = report_build_outcome(check->pool, &build);
+    if (build.cause == CAUSE_BAD_VALUE && (!typed || strstr(typed, "${")))
+        check_say(check, FINDING_WARNING, subject,
+                  "it allows only some values of %s, which varies; make that a string parameter",
+                  build.detail);
+    else if (build.cause == CAUSE_BAD_VALUE)
+        check_say(check, FINDING_PROBLEM, subject,
+                  "it does not allow %s=%s; change the value, or the parameter in Jenkins",
+                  build.detail, typed);
+    else
+        check_say(check, FINDING_PROBLEM, subject, "a build would end in %s%s", outcome,
+                  build.cause == CAUSE_UNDECLARED     ? "; declare it, or remove it here"
+                  : build.cause == CAUSE_SAME_REQUEST ? "; give the two different parameters"
+                                                      : "");
+    return false;
+}
+
+/* `jobs` (Job) all use one Jenkins job. */
+static void check_job(Check *check, const RepoConfig *repo, GHashTable *configs, const List *jobs)
+{
+    const Job *first = list_at(jobs, 0);
+    const Answer *answer = answer_about(check, first);
+    if (!answer)
+        return;
+    const char *subject =
+        list_size(check->config->servers) > 1
+            ? pool_printf(check->pool, "%s: job %s on %s", repo->name, first->path, first->server)
+            : pool_printf(check->pool, "%s: job %s", repo->name, first->path);
+    if (answer->problem) {
+        check_say(check, FINDING_PROBLEM, subject, "%s", answer->problem);
+        return;
+    }
+    if (!answer->job) {
+        check_say(check, FINDING_OK, subject, "it is a multibranch project");
+        return;
+    }
+    bool fits = true;
+    LIST_EACH (const Job, job, jobs)
+        fits &= check_request(check, subject, configs, *job, answer->declared);
+    if (fits)
+        check_say(check, FINDING_OK, subject, "it takes the parameters%s",
+                  jobs->len > 1 ? pool_printf(check->pool, " of all %u builds", jobs->len) : "");
+    if (!answer->job->concurrent)
+        check_say(check, FINDING_WARNING, subject,
+                  "it runs one build at a time, so each waits for the last; let it run concurrent "
+                  "builds in Jenkins");
+}
+
+static void check_jobs(Check *check, const RepoConfig *repo)
+{
+    Pool *pool = check->pool;
+    List *names = pool_list(pool);
+    GHashTable *configs = pool_table(pool);
+    LIST_EACH (JobConfig, job, repo->jobs) {
+        list_add(names, job->name);
+        g_hash_table_insert(configs, (char *)job->name, job);
+    }
+    Run run = sample_run(check, repo);
+    Plan plan = plan_jobs(pool, check->config, repo, &run, names);
+
+    List *groups = pool_list(pool);
+    GHashTable *by_key = pool_table(pool);
+    LIST_EACH (const Job, job, plan.jobs) {
+        if (job->kind == KIND_WORKFLOW)
+            continue;
+        char *key = (char *)pool_printf(pool, "%d/%s/%s", job->kind, job->server, job->path);
+        if (!g_hash_table_contains(by_key, key)) {
+            list_add(groups, pool_list(pool));
+            g_hash_table_insert(by_key, key, list_last(groups));
+        }
+        list_add(g_hash_table_lookup(by_key, key), job);
+    }
+    LIST_EACH (const List, jobs, groups)
+        check_job(check, repo, configs, jobs);
+}
+
+void check_jenkins(Check *check)
+{
+    LIST_EACH (const ServerConfig, server, check->config->servers)
+        check_server(check, server);
+    LIST_EACH (const RepoConfig, repo, check->config->repos)
+        check_jobs(check, repo);
+}

@@ -1,0 +1,136 @@
+"""`autotester check`, online."""
+
+import json
+
+import pytest
+
+from fakes.jenkins import choice
+from fakes.server import Response
+from harness import JOB, PARAMETERS, REPO
+
+
+@pytest.fixture
+def check(idle_bot, github, jenkins):
+    """Runs it, and asserts its status, a line for each (level, words...), and no write."""
+
+    def run(status, *findings):
+        result = idle_bot.run("check")
+        assert result.returncode == status, result.stdout + result.stderr
+        for level, *words in findings:
+            assert any(line.startswith(level) and all(word in line for word in words)
+                       for line in result.stdout.splitlines()), (words, result.stdout)
+        assert all(write.path.endswith("/access_tokens") for write in github.writes)
+        assert not jenkins.seen("POST") and not idle_bot.state_dir.exists()
+        return result.stdout
+
+    return run
+
+
+def test_a_sound_setup(check):
+    check(0, ("ok", "github: signed in"), ("ok", "git can fetch"), ("ok", "job gcc"),
+          ("unknown", "webhooks cannot be read"), ("0 problems, 0 warnings",))
+
+
+def test_rejected_tokens_get_one_line_each(check, idle_bot):
+    idle_bot.env |= {"GITHUB_TOKEN": "ghp_expired", "JENKINS_TOKEN": "mistyped-token"}
+    check(1, ("PROBLEM", "github", "401"), ("PROBLEM", "jenkins.main", "401"), ("2 problems",))
+
+
+def test_repositories(check, idle_bot, github):
+    github.repo.rename("kokkos/kernels")
+    github.repo.archived = True
+    github.repo.merge_methods = ["squash"]
+    idle_bot.repo_config["merge"] = {"policy": "always"}
+    github.create_repo("kokkos/closed").grant(github.bot.login, "read")
+    for name in "kokkos/closed", "kokkos/absent":
+        idle_bot.add_repo(name, [JOB])
+    check(1, ("warning", "now called kokkos/kernels"), ("PROBLEM", REPO, "archived"),
+          ("PROBLEM", "merge.method"), ("PROBLEM", "kokkos/closed", "Write role"),
+          ("warning", "kokkos/closed", "AT: RETEST"), ("PROBLEM", "kokkos/absent", "404"))
+
+
+def test_git_out_of_reach(check, github):
+    github.fail("GET", "/info/refs", 403)
+    check(1, ("PROBLEM", "git cannot fetch", "403"))
+
+
+def test_scopes(check, idle_bot, github):
+    def with_scopes(_, serve):
+        response = serve()
+        response.headers["X-OAuth-Scopes"] = "gist, repo"
+        return response
+
+    github.intercept("GET", f"/repos/{REPO}$", with_scopes, times=None)
+    assert "unknown  github" not in check(0)
+    idle_bot.repo_config["trusted"] = {"orgs": ["kokkos"]}
+    check(1, ("PROBLEM", "read:org"))
+
+
+def test_support_repositories_and_groups(check, idle_bot, github):
+    github.create_repo("kokkos/kokkos")
+    github.add_member("lab", github.bot.login, team="core")
+    idle_bot.repo_config["trusted"] = {"teams": ["lab/core", "lab/croe"], "orgs": ["lab", "other"]}
+    idle_bot.repo_config["support_repos"] = {
+        "A": {"repo": "kokkos/kokkos", "branch": "develop"},
+        "B": {"repo": "kokkos/gone", "branch": "develop"}}
+    check(1, ("ok", "lab/core"), ("PROBLEM", "lab/croe"), ("ok", "organisation lab"),
+          ("PROBLEM", "organisation other"), ("ok", "develop is at"), ("PROBLEM", "kokkos/gone"))
+
+
+def test_webhooks(check, idle_bot, github):
+    github.repo.grant(github.bot.login, "admin")
+    check(0, ("warning", "no webhook"))
+    github.webhooks.drop()
+    hook = github.repo.add_hook(f"{idle_bot.url}/webhook", "secret")
+    check(0, ("ok", "webhook", "active"))
+    hook.active, hook.events, hook.last_status = False, ["push", "pull_request"], 401
+    check(0, ("warning", "inactive"), ("warning", "pull_request_review, issue_comment"),
+          ("warning", "401", "same secret"))
+
+
+def test_an_app(check, idle_bot, github):
+    app = github.create_app()
+    (idle_bot.directory / "app.pem").write_text(app.pem)
+    del idle_bot.config["github"]["token"]
+    idle_bot.config["github"]["app"] = {"id": app.id, "key": {"file": "app.pem"}}
+    check(1, ("PROBLEM", "not installed"))
+
+    app.install(github.repo)
+    granted = {"pull_requests": "write", "statuses": "read", "contents": "read", "issues": "read"}
+    github.intercept("GET", "/installation$", lambda _, serve: Response.of_json(
+        200, json.loads(serve().body) | {"permissions": granted, "events": ["push"]}), times=None)
+    check(1, ("PROBLEM", "statuses: write"), ("warning", "leaves out pull_request"), ("1 problem",))
+    granted["statuses"] = "write"
+    check(0, ("ok", "has the permissions"))
+
+
+def test_jobs(check, idle_bot, jenkins):
+    jenkins.add_job("bare")
+    jenkins.add_job("off", PARAMETERS).disable()
+    jenkins.add_job("dir/picky", [*PARAMETERS, choice("MODE", "fast")])
+    idle_bot.repo_config["jobs"] = [
+        "absent", "bare", "off", "dir", {"name": JOB, "parameters": {"TYPO": "1"}, "manual": True},
+        {"name": "dir/picky", "parameters": {"MODE": "slow"}, "branches": ["release"]}]
+    check(1, ("PROBLEM", "absent", "404"), ("PROBLEM", "bare", "KOKKOSKERNELS_SOURCE_SHA"),
+          ("PROBLEM", "off", "disabled"), ("PROBLEM", "dir", "folder"), ("PROBLEM", "TYPO"),
+          ("PROBLEM", "MODE=slow"), ("6 problems",))
+
+
+def test_a_matrix_costs_one_request(check, idle_bot, jenkins):
+    jenkins.add_job(JOB, [*PARAMETERS, "STD"], concurrent=False)
+    idle_bot.repo_config["jobs"] = [
+        {"name": JOB, "matrix": [{"std": list(range(50))}], "parameters": {"STD": "${std}"}}]
+    check(0, ("ok", "all 50 builds"), ("warning", "one build at a time"))
+    assert len(jenkins.seen("GET", "/job/")) == 1
+
+
+def test_jobs_that_start_from_a_branch(check, idle_bot, github, jenkins):
+    for file in "pr.yml", "off.yml":
+        github.repo.actions.add_workflow(file)
+    github.repo.actions.workflows[-1].state = "disabled_manually"
+    jenkins.add_multibranch("dir/project", github.repo, hook=False)
+    idle_bot.repo_config["jobs"] = [
+        *({"workflow": file} for file in ["pr.yml", "off.yml", "absent.yml"]),
+        *({"multibranch": name} for name in ["dir/project", "dir", JOB])]
+    check(1, ("ok", "pr.yml"), ("PROBLEM", "off.yml", "disabled"), ("PROBLEM", "absent.yml"),
+          ("ok", "dir/project"), ("PROBLEM", "plain folder"), ("PROBLEM", "it is a job"))
