@@ -116,6 +116,8 @@ class Exchange:
 
     def build(self, build: Build, parts: list[str]) -> Response:
         match parts:
+            case []:  # Where a client that follows redirects lands after a stop.
+                return Response(200, b"<html>A build</html>", {"Content-Type": "text/html"})
             case ["api", "json"]:
                 return self.api(views.of_build(build))
             case ["stop" | "term" | "kill" as how] if how == "stop" or build.job.pipeline:

@@ -1,0 +1,18 @@
+"""GitHub's names for the operations that the stand-in serves."""
+
+# The stories in test_contract_stories.py must meet exactly these.
+SENT_BY_THE_BOT = set("""
+    actions/cancel-workflow-run actions/force-cancel-workflow-run actions/get-workflow-run
+    actions/list-jobs-for-workflow-run actions/list-workflow-run-artifacts
+    actions/list-workflow-runs-for-repo actions/re-run-workflow actions/re-run-workflow-failed-jobs
+    apps/create-installation-access-token apps/get-authenticated apps/get-repo-installation
+    checks/list-annotations git/get-ref
+    issues/add-labels issues/create-comment issues/create-label issues/get-label
+    issues/list-comments issues/list-events issues/remove-label issues/update-comment
+    orgs/get-membership-for-user teams/get-membership-for-user-in-org
+    pulls/check-if-merged pulls/get pulls/list pulls/list-reviews pulls/merge
+    reactions/create-for-issue-comment
+    repos/create-commit-status repos/get repos/get-collaborator-permission-level
+    repos/list-activities repos/list-commit-statuses-for-ref
+    users/get-authenticated users/get-by-username
+""".split())
