@@ -22,7 +22,7 @@ def photograph(url, path, scratch):
     That takes Debian's chromium and fonts-noto-color-emoji.
     """
     subprocess.check_call([
-        "chromium", "--headless", "--no-sandbox", "--hide-scrollbars", "--window-size=1100,3050",
+        "chromium", "--headless", "--no-sandbox", "--hide-scrollbars", "--window-size=1100,3200",
         "--disable-background-networking", "--virtual-time-budget=5000",
         f"--user-data-dir={scratch}", f"--screenshot={os.path.abspath(path)}", url])
 
