@@ -1,4 +1,4 @@
-"""GitHub's names for the operations that the stand-in serves."""
+"""GitHub's names for the operations that the bot sends to it."""
 
 # The stories in test_contract_stories.py must meet exactly these.
 SENT_BY_THE_BOT = set("""
@@ -6,6 +6,7 @@ SENT_BY_THE_BOT = set("""
     actions/list-jobs-for-workflow-run actions/list-workflow-run-artifacts
     actions/list-workflow-runs-for-repo actions/re-run-workflow actions/re-run-workflow-failed-jobs
     apps/create-installation-access-token apps/get-authenticated apps/get-repo-installation
+    actions/get-workflow issues/list-labels-for-repo repos/list-webhooks teams/list-members-in-org
     checks/list-annotations git/get-ref
     issues/add-labels issues/create-comment issues/create-label issues/get-label
     issues/list-comments issues/list-events issues/remove-label issues/update-comment

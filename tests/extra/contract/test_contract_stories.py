@@ -23,6 +23,9 @@ STORIES = """
     trust: only_a_trusted_author_needs_no_inspection[teams]
     trust: only_a_trusted_author_needs_no_inspection[orgs]
     trust: a_deleted_fork_needs_inspecting_and_can_then_be_tested
+    check: support_repositories_and_groups
+    check: webhooks
+    check: jobs_that_start_from_a_branch
     takeover: taking_over_writes_nothing
     stale: a_stale_pass_is_not_merged_until_it_is_retested
     github: a_renamed_repository_carries_on[polling]

@@ -95,9 +95,6 @@ def test_every_kind_of_delivery_and_event_keeps_to_the_contract(github):
 
 def test_the_routes_that_no_story_meets_keep_to_the_contract(github):
     recording, pull = Recording(github), github.open_pull()
-    github.repo.grant(github.bot.login, "admin")
-    github.webhooks.drop()
-    github.repo.add_hook(github.url, "secret")
     github.add_member("kokkos", "member")
     pull.label("a")
     comment = f"{R}/issues/comments/{pull.comment('Hello').id}"
@@ -106,7 +103,7 @@ def test_the_routes_that_no_story_meets_keep_to_the_contract(github):
     for request in [
         *[("GET", path) for path in (
             "/rate_limit", "/orgs/kokkos/members/member", comment, f"{comment}/reactions",
-            f"{R}/issues/comments", f"{R}/issues/1/labels", f"{R}/labels", f"{R}/hooks",
+            f"{R}/issues/comments", f"{R}/issues/1/labels",
             f"{R}/pulls/1/files", f"{R}/pulls/1/commits", f"{R}/commits/{pull.head}/status",
             f"{R}/git/matching-refs/heads/{BRANCH}")],
         ("POST", f"{R}/git/refs", {"ref": "refs/heads/new", "sha": github.repo.tip()}),
