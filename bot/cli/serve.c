@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "bot/cli/cli.h"
 #include "bot/engine/engine.h"
+#include "bot/web/dashboard.h"
 #include "bot/web/public.h"
 
 static int serve(const Config *config, const sigset_t *signals)
@@ -19,12 +20,19 @@ static int serve(const Config *config, const sigset_t *signals)
     PublicWeb *web = public_web_start(&site, &error);
     if (!web)
         return cli_fail(EXIT_FAILED, "%s", error->message);
+    Dashboard *dashboard = dashboard_start(&site, &error);
+    if (!dashboard) {
+        public_web_stop(web);
+        return cli_fail(EXIT_FAILED, "%s", error->message);
+    }
     Engine *engine = engine_start(config, store, health, false);
+    health_report(health, "bot", NULL);
 
     int received = 0;
     while (sigwait(signals, &received) == 0 && received == SIGHUP)
         log_warning("SIGHUP ignored: restart to read the configuration again");
     log_info("stopping; builds go on, and are picked up at the next start");
+    dashboard_stop(dashboard);
     public_web_stop(web);
     engine_stop(engine);
     return EXIT_FINE;
