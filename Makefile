@@ -33,6 +33,11 @@ $(BUILD)/%.o: %.c
 	@echo "  CC $<"
 	@$(CC) $(COMPILE) $(WARNINGS) -fstack-protector-strong $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
+# It embeds the pages, which neither the compiler's dependency list nor ccache's key covers.
+$(BUILD)/bot/web/assets.o: $(wildcard bot/web/pages/*)
+$(BUILD)/bot/web/assets.o: export CCACHE_DISABLE := 1
+$(BUILD)/bot/web/assets.o: override CFLAGS += -fno-lto
+
 $(BUILD)/libautotester.a: $(filter-out $(MAIN),$(OBJECTS))
 	@rm -f $@
 	@$(AR) qcs $@ $^
@@ -45,9 +50,9 @@ $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(BUILD)/libautotester.
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LINK) -lcmocka -o $@
 
 demo:
-	@scripts/install-packages build demo
+	@scripts/install-packages build demo $(if $(KEEP),faketime)
 	@$(MAKE) --no-print-directory -j$(JOBS) all
-	@AUTOTESTER=$(abspath $(BUILD))/autotester PYTHONPATH=tests $(PYTHON) -m demo
+	@AUTOTESTER=$(abspath $(BUILD))/autotester PYTHONPATH=tests $(PYTHON) -m demo $(if $(KEEP),--keep)
 
 test:
 	@scripts/install-packages build demo test

@@ -26,7 +26,6 @@ static int serve(const Config *config, const sigset_t *signals)
         return cli_fail(EXIT_FAILED, "%s", error->message);
     }
     Engine *engine = engine_start(config, store, health, false);
-    health_report(health, "bot", NULL);
 
     int received = 0;
     while (sigwait(signals, &received) == 0 && received == SIGHUP)

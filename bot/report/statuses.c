@@ -129,6 +129,20 @@ static const Status *finish(const Report *report, Status status, const char *con
     return POOL_COPY(report->pool, &status);
 }
 
+/* With `dashboard.url`, the status leads to the run's page, or with no run to the pull request's.
+ */
+static Status linked(const Report *report, Status status, const Run *run)
+{
+    const char *dashboard = report->config->dashboard.url;
+    if (!dashboard)
+        return status;
+    status.url = pool_printf(report->pool, "%s/#/repos/%s/pulls/%d", dashboard,
+                             report->snapshot->repo->full_name, report->decision->pull.number);
+    if (run)
+        status.url = pool_printf(report->pool, "%s/runs/%d", status.url, run->run);
+    return status;
+}
+
 List *statuses_standing(const Report *report)
 {
     static Status (*const makers[CONTEXT_COUNT])(const Report *) = {
@@ -138,10 +152,14 @@ List *statuses_standing(const Report *report)
     };
     List *statuses = pool_list(report->pool);
     const Sha *head = &report->decision->pull.head;
-    for (int context = 0; context < CONTEXT_COUNT; context++)
-        if (!report->repo->hides_context[context])
-            list_add(statuses, finish(report, makers[context](report),
-                                      report->repo->contexts[context], head));
+    const Run *run = report->decision->stage == STAGE_RUN ? report->decision->run : NULL;
+    for (int context = 0; context < CONTEXT_COUNT; context++) {
+        if (report->repo->hides_context[context])
+            continue;
+        Status status =
+            linked(report, makers[context](report), context == CONTEXT_TEST ? run : NULL);
+        list_add(statuses, finish(report, status, report->repo->contexts[context], head));
+    }
     List *of_jobs = report->repo->report.job_statuses ? job_statuses(report) : NULL;
     LIST_EACH (const Status, status, of_jobs)
         list_add(statuses, finish(report, *status, status->context, head));
@@ -157,7 +175,8 @@ const Status *statuses_parting(const Report *report, const Run *run)
         .description = pool_printf(report->pool, "Cancelled: %s", words_ending(run->ending)),
         .claim = CLAIM_PARTING,
     };
-    return finish(report, status, report->repo->contexts[CONTEXT_TEST], &run->head);
+    return finish(report, linked(report, status, run), report->repo->contexts[CONTEXT_TEST],
+                  &run->head);
 }
 
 const char *report_reason(const Report *report)

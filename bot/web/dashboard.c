@@ -3,9 +3,17 @@
 #include <openssl/crypto.h>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/log.h"
+#include "base/text.h"
+#include "bot/web/api.h"
+#include "bot/web/assets.h"
 #include "bot/web/listener.h"
 #include "bot/web/metrics.h"
+
+enum {
+    LONGEST_ERROR = 300
+};
 
 struct Dashboard {
     struct MHD_Daemon *daemon;
@@ -94,6 +102,36 @@ static Reply answer_metrics(Pool *pool, const Site *site, const Config *config)
     return plain(MHD_HTTP_SERVICE_UNAVAILABLE, "the database cannot be read; see the log\n");
 }
 
+static enum MHD_Result add_parameter(void *query, G_GNUC_UNUSED enum MHD_ValueKind kind,
+                                     const char *name, const char *value)
+{
+    if (*name)
+        list_add(query, g_memdup2(&(Pair){ name, value ?: "" }, sizeof(Pair)));
+    return MHD_YES;
+}
+
+static Reply answer_api(Pool *pool, const Site *site, const Config *config,
+                        struct MHD_Connection *connection, const char *path)
+{
+    g_autoptr(GPtrArray) query = g_ptr_array_new_with_free_func(g_free);
+    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, query);
+    g_autoptr(GError) error = NULL;
+    Reply reply = { MHD_HTTP_OK, "application/json",
+                    api_answer(pool, site->store, config, path, query, &error) };
+    if (reply.body)
+        return reply;
+
+    reply.status = error_is(error, ERROR_NOT_FOUND) ? MHD_HTTP_NOT_FOUND
+                   : error_is(error, ERROR_INVALID) ? MHD_HTTP_BAD_REQUEST
+                                                    : MHD_HTTP_SERVICE_UNAVAILABLE;
+    g_autofree char *message = text_line(error->message, LONGEST_ERROR);
+    if (reply.status == MHD_HTTP_SERVICE_UNAVAILABLE)
+        log_error("dashboard: %s", message);
+    g_autoptr(json_t) body = json_pack("{ss}", "error", message);
+    reply.body = json_print(pool, body);
+    return reply;
+}
+
 static Reply route(Pool *pool, const Site *site, const Config *config,
                    struct MHD_Connection *connection, const char *method, const char *path)
 {
@@ -107,7 +145,11 @@ static Reply route(Pool *pool, const Site *site, const Config *config,
         return plain(MHD_HTTP_METHOD_NOT_ALLOWED, "the dashboard is read-only; use GET\n");
     if (g_str_equal(path, "/metrics"))
         return answer_metrics(pool, site, config);
-    return plain(MHD_HTTP_NOT_FOUND, "not found\n");
+    if (g_str_has_prefix(path, API_PREFIX))
+        return answer_api(pool, site, config, connection, path + strlen(API_PREFIX));
+    const Asset *asset = asset_find(path);
+    return asset ? (Reply){ MHD_HTTP_OK, asset->type, asset->text }
+                 : plain(MHD_HTTP_NOT_FOUND, "not found\n");
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,

@@ -1,0 +1,106 @@
+/* Repositories, pull requests and servers as JSON. */
+#include "base/clock.h"
+#include "bot/report/views_internal.h"
+
+enum {
+    LONGEST_TEXT = 2000
+};
+
+json_t *view_text(const char *text)
+{
+    if (!text_is_set(text))
+        return json_null();
+    g_autofree char *line = text_line(text, LONGEST_TEXT);
+    return json_string(line);
+}
+
+json_t *view_number(int64_t number)
+{
+    return number ? json_integer(number) : json_null();
+}
+
+json_t *view_object(const Member *members)
+{
+    json_t *object = json_object();
+    for (; members->key; members++)
+        json_object_set_new(object, members->key, members->value);
+    return object;
+}
+
+static const char *repo_url(const View *view)
+{
+    return pool_printf(view->pool, "%s/%s", view->config->github.url, view->repo->full_name);
+}
+
+json_t *view_repo(const View *view)
+{
+    return OBJECT({ "name", view_text(view->repo->full_name) },
+                  { "url", view_text(repo_url(view)) });
+}
+
+json_t *view_pull(const View *view, const Pull *pull, const RunTally *current)
+{
+    const char *url =
+        pool_printf(view->pool, "%s/%s/%d", repo_url(view),
+                    view->config->github.flavor == FLAVOR_GITEA ? "pulls" : "pull", pull->number);
+    return OBJECT({ "repo", view_text(view->repo->full_name) },
+                  { "number", json_integer(pull->number) }, { "title", view_text(pull->title) },
+                  { "author", view_text(pull->author) }, { "url", view_text(url) },
+                  { "open", json_boolean(pull->open) }, { "head", view_text(pull->head.hex) },
+                  { "base", view_text(pull->base) }, { "reason", view_text(pull->reason) },
+                  { "inspector", view_text(pull->inspector) },
+                  { "updated_ms", view_number(pull->updated_at_s * SECOND_MS) },
+                  { "current_run", current ? view_run(view, current) : json_null() });
+}
+
+json_t *view_statuses(const View *view, const List *statuses)
+{
+    static const char *const states[] = {
+        [STATE_FAILURE] = "failure",
+        [STATE_ERROR] = "error",
+        [STATE_PENDING] = "pending",
+        [STATE_SUCCESS] = "success",
+    };
+    const RepoConfig *repo = config_repo(view->config, view->repo->name);
+    json_t *array = json_array();
+    for (int context = 0; repo && context < CONTEXT_COUNT; context++)
+        LIST_EACH (const Status, status, statuses)
+            if (text_equal(status->context, repo->contexts[context]))
+                json_array_append_new(
+                    array, OBJECT({ "context", view_text(status->context) },
+                                  { "state", json_string(NAME_IN(states, status->state)) },
+                                  { "description", view_text(status->description) }));
+    return array;
+}
+
+json_t *view_judgement(const View *view, const Judgement *judgement)
+{
+    static const char *const kinds[] = {
+        [ORDER_LABEL_INSPECTED] = "inspection_label",
+        [ORDER_OK_TO_TEST] = "ok_to_test",
+        [ORDER_LABEL_RETEST] = "retest_label",
+        [ORDER_RETEST] = "retest",
+        [ORDER_TEST] = "test",
+        [ORDER_CANCEL] = "cancel",
+        [ORDER_HELP] = "help",
+        [ORDER_LABEL_AUTOMERGE] = "automerge_label",
+        [ORDER_MERGE] = "merge",
+    };
+    return OBJECT({ "kind", json_string(NAME_IN(kinds, judgement->kind)) },
+                  { "accepted", json_boolean(judgement->ruling == RULING_ACCEPTED) },
+                  { "actor", view_text(judgement->actor) },
+                  { "head", view_text(judgement->head.hex) },
+                  { "base", view_text(judgement->base) },
+                  { "text", view_text(report_judgement(view->pool, judgement)) },
+                  { "judged_ms", view_number(judgement->judged_ms) });
+}
+
+json_t *view_server(const View *view, const ServerTally *tally)
+{
+    const ServerConfig *server = config_server(view->config, tally->server);
+    return OBJECT(
+        { "name", view_text(tally->server) }, { "url", view_text(server ? server->url : NULL) },
+        { "max_builds", view_number(server ? server->max_builds : 0) },
+        { "waiting", json_integer(tally->waiting) }, { "queued", json_integer(tally->queued) },
+        { "running", json_integer(tally->running) });
+}

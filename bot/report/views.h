@@ -1,0 +1,41 @@
+/* The JSON of /api/v1/, as docs/dashboard.md describes it. Each function returns a new reference.
+ * Every URL is built from the configuration, never taken from a server's answer. */
+#pragma once
+
+#include "base/json.h"
+#include "bot/policy/overview.h"
+#include "bot/report/report.h"
+
+typedef struct {
+    Pool *pool;
+    const Config *config;
+    const Repo *repo; /* The one that the thing shown belongs to. */
+    int64_t now_ms;
+    const char *(*jenkins_url)(Pool *pool, const char *server_url, const char *job, int64_t number);
+} View;
+
+/* views.c */
+json_t *view_repo(const View *view);
+/* `current` may be NULL. */
+json_t *view_pull(const View *view, const Pull *pull, const RunTally *current);
+/* Of a list of Status, the three that are not a job's own. */
+json_t *view_statuses(const View *view, const List *statuses);
+json_t *view_judgement(const View *view, const Judgement *judgement);
+json_t *view_server(const View *view, const ServerTally *tally);
+
+/* views_run.c */
+json_t *view_run(const View *view, const RunTally *tally);
+json_t *view_breakdown(const View *view, const Run *run);
+json_t *view_job(const View *view, const Job *job);
+/* The job's only build, with what it belongs to. */
+json_t *view_queued(const View *view, const Job *job);
+
+/* views_trends.c: how each job has done over several runs. */
+typedef struct Trends Trends;
+Trends *trends_new(Pool *pool);
+/* Takes the jobs of one run, newer runs first, and keeps no pointer into them. */
+void trends_add(Trends *trends, const List *jobs);
+/* For view_trend, the most troubled first. */
+List *trends_sorted(Trends *trends);
+typedef struct Trend Trend;
+json_t *view_trend(const Trend *trend);

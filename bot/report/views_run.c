@@ -1,0 +1,227 @@
+/* Runs, jobs and builds as JSON. */
+#include "bot/policy/breakdown.h"
+#include "bot/policy/build.h"
+#include "bot/report/views_internal.h"
+
+const char *view_job_state(JobState state)
+{
+    static const char *const names[] = {
+        [JOB_WAITING] = "waiting",     [JOB_QUEUED] = "queued",   [JOB_RUNNING] = "running",
+        [JOB_PASSED] = "passed",       [JOB_FAILED] = "failed",   [JOB_ERROR] = "error",
+        [JOB_CANCELLED] = "cancelled", [JOB_DROPPED] = "dropped", [JOB_BLOCKED] = "blocked",
+    };
+    return NAME_IN(names, state);
+}
+
+static const char *verdict_name(Verdict verdict, const char *if_none)
+{
+    static const char *const names[] = {
+        [VERDICT_PASSED] = "passed",
+        [VERDICT_FAILED] = "failed",
+        [VERDICT_ERROR] = "error",
+        [VERDICT_CANCELLED] = "cancelled",
+    };
+    return verdict == VERDICT_NONE ? if_none : NAME_IN(names, verdict);
+}
+
+json_t *view_run(const View *view, const RunTally *tally)
+{
+    static const char *const reasons[] = {
+        [REASON_NEW_HEAD] = "new_head",
+        [REASON_RETEST] = "retest",
+        [REASON_RETEST_ALL] = "retest_all",
+        [REASON_MERGE_LINE] = "merge_line",
+    };
+    static const char *const endings[] = {
+        [ENDING_PUSHED] = "pushed",
+        [ENDING_RETARGETED] = "retargeted",
+        [ENDING_CLOSED] = "closed",
+        [ENDING_RETESTED] = "retested",
+    };
+    const Run *run = tally->run;
+    json_t *counts = json_object();
+    for (int state = 0; state < JOB_STATES; state++)
+        json_object_set_new(counts, view_job_state(state), json_integer(tally->jobs[state]));
+    const char *state = verdict_name(run->verdict, run->ending ? "cancelled" : "running");
+    return OBJECT(
+        { "repo", view_text(view->repo->full_name) }, { "number", json_integer(run->number) },
+        { "run", json_integer(run->run) }, { "state", json_string(state) },
+        { "started_for", json_string(NAME_IN(reasons, run->reason)) },
+        { "ending", view_text(run->ending ? NAME_IN(endings, run->ending) : NULL) },
+        { "head", view_text(run->head.hex) }, { "source_branch", view_text(run->source_branch) },
+        { "base", view_text(run->base) }, { "target", view_text(run->target.hex) },
+        { "inspector", view_text(run->inspector) }, { "asked_by", view_text(run->asked_by) },
+        { "cancelled_by", view_text(run->cancelled_by) },
+        { "created_ms", view_number(run->created_ms) }, { "ended_ms", view_number(run->ended_ms) },
+        { "counts", counts });
+}
+
+static json_t *figures_of(const Figures *figures)
+{
+    const CacheStats *cache = &figures->cache;
+    return OBJECT(
+        { "jobs", json_integer(figures->jobs) }, { "passed", json_integer(figures->passed) },
+        { "failed", json_integer(figures->failed) }, { "error", json_integer(figures->errors) },
+        { "blocked", json_integer(figures->blocked) },
+        { "unfinished", json_integer(figures->unfinished) },
+        { "flaky", json_integer(figures->flaky) }, { "carried", json_integer(figures->carried) },
+        { "ran_ms", json_integer(figures->ran.total_ms) },
+        { "longest_ms", json_integer(figures->ran.max_ms) },
+        { "waited_ms", json_integer(figures->waited.total_ms) },
+        { "cache_hits", cache->counted ? json_integer(cache->hits) : json_null() },
+        { "cache_requests", cache->counted ? json_integer(cache->requests) : json_null() });
+}
+
+static json_t *groups_of(const List *groups)
+{
+    json_t *array = json_array();
+    LIST_EACH (const Group, group, groups)
+        json_array_append_new(array,
+                              OBJECT({ "name", view_text(group->name) },
+                                     { "suspect", json_boolean(group->mark >= MARK_SUSPECT) },
+                                     { "figures", figures_of(&group->figures) }));
+    return array;
+}
+
+static json_t *project_of(const Group *project)
+{
+    json_t *axes = json_array();
+    LIST_EACH (const Axis, axis, project->axes)
+        json_array_append_new(
+            axes, OBJECT({ "name", view_text(axis->name) }, { "values", groups_of(axis->values) }));
+    return OBJECT({ "name", view_text(project->name) },
+                  { "figures", figures_of(&project->figures) }, { "axes", axes });
+}
+
+json_t *view_breakdown(const View *view, const Run *run)
+{
+    const RepoConfig *repo = config_repo(view->config, view->repo->name);
+    Breakdown breakdown = breakdown_of(view->pool, run, repo ? repo->report.hide_axes : NULL);
+    json_t *projects = json_array(), *hints = json_array();
+    LIST_EACH (const Group, project, breakdown.projects)
+        json_array_append_new(projects, project_of(project));
+    LIST_EACH (const Hint, hint, breakdown.hints)
+        json_array_append_new(hints, OBJECT({ "axis", view_text(hint->axis) },
+                                            { "value", view_text(hint->value->name) }));
+    return OBJECT({ "figures", figures_of(&breakdown.figures) }, { "hints", hints },
+                  { "projects", projects }, { "runners", groups_of(breakdown.runners) });
+}
+
+static const char *build_url(const View *view, const Build *build)
+{
+    Report report = { .pool = view->pool,
+                      .config = view->config,
+                      .snapshot = &(Snapshot){ .repo = view->repo },
+                      .jenkins_url = view->jenkins_url };
+    Job job = { .builds = pool_list(view->pool), .path = build->path };
+    list_add(job.builds, build);
+    return link_job_url(&report, &job);
+}
+
+static const char *build_state(const Build *build)
+{
+    if (build_is_settled(build))
+        return verdict_name(build->verdict, "cancelled");
+    return build->state == BUILD_WANTED ? "waiting" : build->started_ms ? "running" : "queued";
+}
+
+static const char *build_waits_for(const Build *build)
+{
+    static const char *const names[] = {
+        [WAIT_SLOT] = "slot",   [WAIT_SERVER] = "server", [WAIT_QUEUE] = "queue",
+        [WAIT_AGENT] = "agent", [WAIT_BRANCH] = "branch",
+    };
+    if (build_is_settled(build))
+        return NULL;
+    if (build->wish == WISH_HOLD && build->state == BUILD_WANTED)
+        return "hold";
+    return build->wait == WAIT_NONE ? NULL : NAME_IN(names, build->wait);
+}
+
+/* An unfinished build is measured up to now. */
+static Build build_until_now(const View *view, const Build *build)
+{
+    Build timed = *build;
+    timed.ended_ms = build->ended_ms ?: view->now_ms;
+    timed.started_ms = build->started_ms ?: timed.ended_ms;
+    return timed;
+}
+
+static json_t *failed_tests_of(const Build *build)
+{
+    json_t *array = json_array();
+    LIST_EACH (const Pair, test, build->failed_tests)
+        json_array_append_new(array, OBJECT({ "name", view_text(test->name) },
+                                            { "message", view_text(test->value) }));
+    return array;
+}
+
+static json_t *lines_of(const char *text)
+{
+    json_t *array = json_array();
+    g_auto(GStrv) lines = g_strsplit(text ?: "", "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (**line)
+            json_array_append_new(array, view_text(*line));
+    return array;
+}
+
+static json_t *steps_of(const Build *build)
+{
+    json_t *array = json_array();
+    LIST_EACH (const Step, step, build->steps)
+        json_array_append_new(array,
+                              OBJECT({ "name", view_text(step->name) },
+                                     { "state", view_text(verdict_name(step->verdict, NULL)) },
+                                     { "ran_ms", json_integer(step->duration_ms) }));
+    return array;
+}
+
+static json_t *build_outline(const View *view, const Build *build)
+{
+    Build timed = build_until_now(view, build);
+    return OBJECT(
+        { "attempt", json_integer(build->attempt) }, { "state", json_string(build_state(build)) },
+        { "waits_for", view_text(build_waits_for(build)) }, { "server", view_text(build->server) },
+        { "build_number", view_number(build->build_number) },
+        { "url", view_text(build_url(view, build)) },
+        { "wanted_ms", view_number(build->wanted_ms) },
+        { "started_ms", view_number(build->started_ms) },
+        { "ended_ms", view_number(build->ended_ms) },
+        { "waited_ms", json_integer(build_waited_ms(&timed)) },
+        { "ran_ms", json_integer(build_ran_ms(&timed)) });
+}
+
+static json_t *build_of(const View *view, const Build *build)
+{
+    json_t *object = build_outline(view, build);
+    json_object_update_new(
+        object, OBJECT({ "cause", view_text(words_cause(view->pool, build, words_plain)) },
+                       { "failed_test_count", json_integer(build->failed_test_count) },
+                       { "failed_tests", failed_tests_of(build) },
+                       { "log", lines_of(build->excerpt) }, { "steps", steps_of(build) }));
+    return object;
+}
+
+json_t *view_job(const View *view, const Job *job)
+{
+    json_t *builds = json_array();
+    LIST_EACH (const Build, build, job->builds)
+        json_array_append_new(builds, build_of(view, build));
+    return OBJECT({ "name", view_text(job->name) }, { "family", view_text(job->family) },
+                  { "axes", json_from_pairs(job->axes) }, { "runner", view_text(job->runner) },
+                  { "needs", json_from_strings(job->needs) },
+                  { "required", json_boolean(job->required) },
+                  { "state", json_string(view_job_state(job->state)) },
+                  { "flaky", json_boolean(job_is_flaky(job)) },
+                  { "carried_from", view_number(job->carried_from) }, { "builds", builds });
+}
+
+json_t *view_queued(const View *view, const Job *job)
+{
+    json_t *object = OBJECT({ "repo", view_text(view->repo->full_name) },
+                            { "number", json_integer(job->number) },
+                            { "run", json_integer(job->run) }, { "job", view_text(job->name) });
+    json_object_update_new(object, build_outline(view, list_last(job->builds)));
+    return object;
+}

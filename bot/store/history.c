@@ -1,0 +1,242 @@
+#include "bot/store/history.h"
+
+#include "base/error.h"
+#include "bot/store/internal.h"
+
+enum {
+    JOBS_AT_A_TIME = 128 /* Workers wait for the store while a transaction lasts. */
+};
+
+#define OF_RUN OF_PULL " AND run = ?3"
+#define IS_UNFINISHED BUILD_IS_LIVE " AND state <> 4"
+
+/* The table with only its key and the columns in `names`, each of which stands between spaces. */
+static const Table *narrow(Pool *pool, const Table *table, const char *names)
+{
+    Table *part = POOL_COPY(pool, table);
+    Column *columns = pool_take(pool, g_new(Column, table->count));
+    part->columns = columns;
+    part->count = 0;
+    for (const Column *column = table->columns; column < table->columns + table->count; column++)
+        if (column->owner == OWNER_KEY || strstr(names, pool_printf(pool, " %s ", column->name)))
+            columns[part->count++] = *column;
+    return part;
+}
+
+#define JOB_RESULTS " name state earlier_builds carried_from failed_before "
+#define JOB_AXES JOB_RESULTS "family axes runner required "
+#define BUILD_RESULTS " verdict wanted_ms started_ms ended_ms duration_ms agent_wait_ms "
+#define BUILD_AXES BUILD_RESULTS "cache_counted cache_hits cache_requests "
+#define BUILD_PLACE                                                                                \
+    "kind server path wish state wait build_number workflow_run workflow_attempt cause detail "    \
+    "timeout_ms queue_timeout_ms "
+
+static const struct {
+    const char *job;
+    const char *build;
+} details[] = {
+    [DETAIL_RESULTS] = { JOB_RESULTS, BUILD_RESULTS },
+    [DETAIL_AXES] = { JOB_AXES, BUILD_AXES },
+    [DETAIL_ALL] = { JOB_AXES "kind server path needs ",
+                     BUILD_AXES BUILD_PLACE "failed_test_count failed_tests excerpt steps " },
+};
+
+/* A run's list of changed files can be long. */
+static const Table *runs_outline(Pool *pool)
+{
+    return narrow(pool, &runs_table,
+                  " head base target merged author inspector source_branch reason asked_by "
+                  "created_ms ended_ms verdict ending cancelled_by ");
+}
+
+static List *select_slice(Db *db, Pool *pool, const Table *table, const char *where,
+                          const char *order, Values arguments, Slice *slice)
+{
+    slice->total = db_number(
+        db, pool_printf(pool, "SELECT count(*) FROM %s %s", table->name, where), arguments);
+
+    size_t count = arguments.count;
+    Value *all = pool_take(pool, g_new(Value, count + 2));
+    for (size_t i = 0; i < count; i++)
+        all[i] = arguments.values[i];
+    all[count] = V(slice->limit);
+    all[count + 1] = V(slice->skip);
+    const char *clauses = pool_printf(pool, "%s ORDER BY %s LIMIT ?%zu OFFSET ?%zu", where, order,
+                                      count + 1, count + 2);
+    return rows_select(db, pool, table, clauses, (Values){ all, count + 2 });
+}
+
+static List *read_slice(Store *store, Pool *pool, const Table *table, const char *where,
+                        const char *order, Values arguments, Slice *slice, GError **error)
+{
+    db_begin(store->db, DB_READ);
+    List *rows = select_slice(store->db, pool, table, where, order, arguments, slice);
+    return store_end(store, 0, error) ? rows : NULL;
+}
+
+List *history_pulls(Store *store, Pool *pool, int64_t repo, PullFilter filter, Slice *slice,
+                    GError **error)
+{
+    static const char *const conditions[] = {
+        [PULLS_OPEN] = "open = 1 AND",
+        [PULLS_CLOSED] = "open = 0 AND",
+        [PULLS_ALL] = "",
+    };
+    /* One with no head has been woken, and not yet read. */
+    const char *where = pool_printf(pool, "WHERE %s head <> '' AND repo %s ?1", conditions[filter],
+                                    repo ? "=" : "<>");
+    return read_slice(store, pool, &pulls_table, where, "updated_at DESC, repo, number DESC",
+                      VALUES(V(repo)), slice, error);
+}
+
+const Pull *history_pull(Store *store, Pool *pool, int64_t repo, int number, GError **error)
+{
+    db_begin(store->db, DB_READ);
+    const Pull *pull = rows_find(store->db, pool, &pulls_table, OF_PULL " AND head <> ''",
+                                 VALUES(V(repo), V(number)));
+    if (!store_end(store, 0, error))
+        return NULL;
+    if (!pull)
+        error_set(error, ERROR_NOT_FOUND, "the bot has no record of pull request %d", number);
+    return pull;
+}
+
+List *history_statuses(Store *store, Pool *pool, const Pull *pull, GError **error)
+{
+    db_begin(store->db, DB_READ);
+    List *statuses =
+        rows_select(store->db, pool, &statuses_table, OF_PULL " AND head = ?3 ORDER BY context",
+                    VALUES(V(pull->repo), V(pull->number), V(pull->head.hex)));
+    return store_end(store, 0, error) ? statuses : NULL;
+}
+
+List *history_judgements(Store *store, Pool *pool, const Pull *pull, Slice *slice, GError **error)
+{
+    return read_slice(store, pool, &judgements_table, OF_PULL, "judged_ms DESC, event DESC",
+                      VALUES(V(pull->repo), V(pull->number)), slice, error);
+}
+
+List *history_runs(Store *store, Pool *pool, int64_t repo, int number, Slice *slice, GError **error)
+{
+    if (number)
+        return read_slice(store, pool, runs_outline(pool), OF_PULL, "run DESC",
+                          VALUES(V(repo), V(number)), slice, error);
+    return read_slice(store, pool, runs_outline(pool), "WHERE repo = ?1",
+                      "created_ms DESC, number DESC, run DESC", VALUES(V(repo)), slice, error);
+}
+
+static void tally_jobs(const Value *row, void *context)
+{
+    RunTally *tally = context;
+    if (row[0].number >= 0 && row[0].number < JOB_STATES)
+        tally->jobs[row[0].number] = (int)row[1].number;
+}
+
+const RunTally *history_tally(Store *store, Pool *pool, int64_t repo, int number, int run,
+                              GError **error)
+{
+    Values key = VALUES(V(repo), V(number), V(run));
+    const Table *runs = runs_outline(pool);
+    RunTally *tally = POOL_NEW(pool, RunTally);
+    db_begin(store->db, DB_READ);
+    tally->run = rows_find(store->db, pool, runs, OF_RUN, key);
+    db_query(store->db, "SELECT state, count(*) FROM jobs " OF_RUN " GROUP BY state", key,
+             tally_jobs, tally);
+    if (!store_end(store, 0, error))
+        return NULL;
+    if (tally->run)
+        return tally;
+    error_set(error, ERROR_NOT_FOUND,
+              "pull request %d has no run %d, or it is older than keep_history", number, run);
+    return NULL;
+}
+
+/* The jobs of a run are numbered from 0, with no gaps. */
+static void add_jobs(Db *db, Pool *pool, const Table *of_jobs, const Table *of_builds,
+                     const Run *run, int64_t first, int64_t end, List *all)
+{
+    Values range = VALUES(V(run->repo), V(run->number), V(run->run), V(first), V(end));
+#define IN_RANGE OF_RUN " AND job >= ?4 AND job < ?5 ORDER BY job"
+    List *jobs = rows_select(db, pool, of_jobs, IN_RANGE, range);
+    List *builds = rows_select(db, pool, of_builds, IN_RANGE ", attempt", range);
+    LIST_EACH (Job, job, jobs) {
+        job->builds = pool_list(pool);
+        list_add(all, job);
+    }
+    LIST_EACH (const Build, build, builds) {
+        const Job *job = list_at(jobs, build->job - first);
+        if (job)
+            list_add(job->builds, build);
+    }
+}
+
+List *history_jobs(Store *store, Pool *pool, const Run *run, Detail detail, Slice *slice,
+                   GError **error)
+{
+    const Table *of_jobs = narrow(pool, &jobs_table, details[detail].job);
+    const Table *of_builds = narrow(pool, &builds_table, details[detail].build);
+    db_begin(store->db, DB_READ);
+    slice->total = db_number(store->db, "SELECT count(*) FROM jobs " OF_RUN,
+                             VALUES(V(run->repo), V(run->number), V(run->run)));
+    bool is_read = store_end(store, 0, error);
+
+    List *jobs = pool_list(pool);
+    int64_t end = MIN(slice->total, slice->skip + slice->limit);
+    for (int64_t first = slice->skip; is_read && first < end; first += JOBS_AT_A_TIME) {
+        db_begin(store->db, DB_READ);
+        add_jobs(store->db, pool, of_jobs, of_builds, run, first, MIN(end, first + JOBS_AT_A_TIME),
+                 jobs);
+        is_read = store_end(store, 0, error);
+    }
+    return is_read ? jobs : NULL;
+}
+
+typedef struct {
+    Pool *pool;
+    List *servers;
+} Tallying;
+
+static void tally_server(const Value *row, void *context)
+{
+    const Tallying *tallying = context;
+    ServerTally tally = { pool_strdup(tallying->pool, row[0].text), (int)row[1].number,
+                          (int)row[2].number, (int)row[3].number };
+    list_add(tallying->servers, POOL_COPY(tallying->pool, &tally));
+}
+
+List *history_servers(Store *store, Pool *pool, GError **error)
+{
+    G_STATIC_ASSERT(BUILD_WANTED == 0 && BUILD_POSTING == 1 && BUILD_QUEUED == 2);
+    Tallying tallying = { pool, pool_list(pool) };
+    db_begin(store->db, DB_READ);
+    db_query(store->db,
+             "SELECT server, count(CASE WHEN state = 0 THEN 1 END),"
+             " count(CASE WHEN state IN (1, 2) THEN 1 END), count(CASE WHEN state = 3 THEN 1 END)"
+             " FROM builds WHERE " IS_UNFINISHED " GROUP BY server ORDER BY server",
+             NO_VALUES, tally_server, &tallying);
+    return store_end(store, 0, error) ? tallying.servers : NULL;
+}
+
+List *history_queue(Store *store, Pool *pool, const char *server, Slice *slice, GError **error)
+{
+    const Table *of_jobs = narrow(pool, &jobs_table, " name ");
+    const Table *of_builds = narrow(pool, &builds_table, BUILD_RESULTS BUILD_PLACE);
+    const char *where =
+        pool_printf(pool, "WHERE " IS_UNFINISHED " AND server %s ?1", *server ? "=" : "<>");
+    List *jobs = pool_list(pool);
+    db_begin(store->db, DB_READ);
+    List *builds =
+        select_slice(store->db, pool, of_builds, where,
+                     "state DESC, wanted_ms, repo, number, run, job", VALUES(V(server)), slice);
+    LIST_EACH (const Build, build, builds) {
+        Job *job =
+            rows_find(store->db, pool, of_jobs, OF_RUN " AND job = ?4",
+                      VALUES(V(build->repo), V(build->number), V(build->run), V(build->job)));
+        if (!job)
+            continue;
+        job->builds = pool_list(pool);
+        list_add(job->builds, build);
+        list_add(jobs, job);
+    }
+    return store_end(store, 0, error) ? jobs : NULL;
+}

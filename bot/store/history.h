@@ -1,0 +1,59 @@
+/* Reading the store for the dashboard. Nothing here writes, and no transaction is long, so a large
+ * answer may mix two moments. Each call returns NULL with ERROR_LOCAL, or with ERROR_NOT_FOUND
+ * where it says so. */
+#pragma once
+
+#include "bot/policy/overview.h"
+#include "bot/store/store.h"
+
+/* Which part of a list to read. The call sets `total`. */
+typedef struct {
+    int64_t skip;
+    int limit;
+    int64_t total;
+} Slice;
+
+typedef enum {
+    PULLS_OPEN,
+    PULLS_CLOSED,
+    PULLS_ALL,
+} PullFilter;
+
+/* Pull, the last updated first. With `repo` 0, of every repository. */
+List *history_pulls(Store *store, Pool *pool, int64_t repo, PullFilter filter, Slice *slice,
+                    GError **error);
+
+/* Or ERROR_NOT_FOUND. */
+const Pull *history_pull(Store *store, Pool *pool, int64_t repo, int number, GError **error);
+
+/* Status: what the pull request wants GitHub to show. */
+List *history_statuses(Store *store, Pool *pool, const Pull *pull, GError **error);
+
+/* Judgement, newest first. */
+List *history_judgements(Store *store, Pool *pool, const Pull *pull, Slice *slice, GError **error);
+
+/* Run, newest first and without jobs. With `number` 0, of every pull request. */
+List *history_runs(Store *store, Pool *pool, int64_t repo, int number, Slice *slice,
+                   GError **error);
+
+/* Or ERROR_NOT_FOUND. */
+const RunTally *history_tally(Store *store, Pool *pool, int64_t repo, int number, int run,
+                              GError **error);
+
+/* Fields that a level leaves out are zero or NULL. */
+typedef enum {
+    DETAIL_RESULTS, /* Names, states and times. */
+    DETAIL_AXES,    /* Also what a breakdown needs. */
+    DETAIL_ALL,     /* All but parameters and the executors' bookkeeping. */
+} Detail;
+
+/* Job with their builds, in the run's order. */
+List *history_jobs(Store *store, Pool *pool, const Run *run, Detail detail, Slice *slice,
+                   GError **error);
+
+/* ServerTally, of those that have unfinished builds. */
+List *history_servers(Store *store, Pool *pool, GError **error);
+
+/* Job, each with its name and one unfinished build: running ones first, then the longest waiting.
+ * With `server` "", of every server. */
+List *history_queue(Store *store, Pool *pool, const char *server, Slice *slice, GError **error);

@@ -1,0 +1,381 @@
+#include "bot/web/api.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "bot/report/views.h"
+#include "bot/store/history.h"
+#include "jenkins/jenkins.h"
+
+enum {
+    USUAL_PAGE = 50,
+    LARGEST_PAGE = 500,
+    USUAL_RUNS = 30,
+    MOST_RUNS = 200,
+};
+
+typedef struct {
+    Pool *pool;
+    Store *store;
+    const List *query;
+    List *repos;
+    View view;
+    int page;
+    Slice slice;
+    /* From the path, where it has them, as is `view.repo`. */
+    const Pull *pull;
+    const RunTally *tally;
+} Call;
+
+static bool read_number(const char *name, const char *text, int most, int *number, GError **error)
+{
+    gint64 value = 0;
+    if (!text)
+        return true;
+    if (!g_ascii_string_to_signed(text, 10, 1, most, &value, NULL))
+        return error_set(error, ERROR_INVALID, "`%s` must be a whole number from 1 to %d", name,
+                         most);
+    *number = (int)value;
+    return true;
+}
+
+static bool read_parameter(const Call *call, const char *name, int most, int *number,
+                           GError **error)
+{
+    return read_number(name, pairs_get(call->query, name), most, number, error);
+}
+
+static bool choose_repo(Call *call, const char *name, GError **error)
+{
+    LIST_EACH (const Repo, repo, call->repos)
+        if (*repo->name && (g_ascii_strcasecmp(repo->full_name, name) == 0 ||
+                            g_ascii_strcasecmp(repo->name, name) == 0))
+            call->view.repo = repo;
+    return call->view.repo ||
+           error_set(error, ERROR_NOT_FOUND, "the bot has no record of the repository %s", name);
+}
+
+/* NULL if the repository was stored after this request began. */
+static const View *view_in(Call *call, int64_t repo_id)
+{
+    LIST_EACH (const Repo, repo, call->repos)
+        if (repo->id == repo_id) {
+            call->view.repo = repo;
+            return &call->view;
+        }
+    return NULL;
+}
+
+/* Returns NULL with no error to leave the item out. */
+typedef json_t *(*Show)(Call *call, const void *item, GError **error);
+
+/* `items` is NULL after an error. */
+static json_t *page_of(Call *call, const List *items, Show show, GError **error)
+{
+    g_autoptr(json_t) array = json_array();
+    LIST_EACH (const char, item, items) {
+        json_array_append_new(array, show(call, item, error));
+        if (*error)
+            return NULL;
+    }
+    const Slice *slice = &call->slice;
+    bool has_more = slice->skip + slice->limit < slice->total;
+    return items ? json_pack("{sOsIsiso}", "items", array, "total", (json_int_t)slice->total,
+                             "page", call->page, "next_page",
+                             has_more ? json_integer(call->page + 1) : json_null())
+                 : NULL;
+}
+
+/* The page's part of a list that is in memory. */
+static List *slice_of(Call *call, const List *all)
+{
+    Slice *slice = &call->slice;
+    slice->total = list_size(all);
+    List *part = pool_list(call->pool);
+    for (int64_t i = slice->skip; i < MIN(slice->total, slice->skip + slice->limit); i++)
+        list_add(part, list_at(all, i));
+    return part;
+}
+
+static json_t *show_repo(Call *call, const void *item, G_GNUC_UNUSED GError **error)
+{
+    call->view.repo = item;
+    return view_repo(&call->view);
+}
+
+static json_t *get_repos(Call *call, GError **error)
+{
+    List *configured = pool_list(call->pool);
+    LIST_EACH (const Repo, repo, call->repos)
+        if (config_repo(call->view.config, repo->name))
+            list_add(configured, repo);
+    return page_of(call, slice_of(call, configured), show_repo, error);
+}
+
+/* NULL with no error if there is no such run, which may have been pruned a moment ago. */
+static const RunTally *find_tally(Call *call, int64_t repo, int number, int run, GError **error)
+{
+    const RunTally *tally =
+        run ? history_tally(call->store, call->pool, repo, number, run, error) : NULL;
+    if (error_is(*error, ERROR_NOT_FOUND))
+        g_clear_error(error);
+    return tally;
+}
+
+static json_t *show_pull(Call *call, const void *item, GError **error)
+{
+    const Pull *pull = item;
+    const RunTally *tally = find_tally(call, pull->repo, pull->number, pull->run, error);
+    const View *view = view_in(call, pull->repo);
+    return view && !*error ? view_pull(view, pull, tally) : NULL;
+}
+
+static json_t *get_pulls(Call *call, GError **error)
+{
+    static const char *const filters[] = {
+        [PULLS_OPEN] = "open",
+        [PULLS_CLOSED] = "closed",
+        [PULLS_ALL] = "all",
+    };
+    const char *name = pairs_get(call->query, "repo");
+    if (name && !choose_repo(call, name, error))
+        return NULL;
+    int64_t repo = name ? call->view.repo->id : 0;
+    const char *state = pairs_get(call->query, "state") ?: "open";
+    for (size_t filter = 0; filter < G_N_ELEMENTS(filters); filter++)
+        if (g_ascii_strcasecmp(state, filters[filter]) == 0)
+            return page_of(
+                call, history_pulls(call->store, call->pool, repo, filter, &call->slice, error),
+                show_pull, error);
+    error_set(error, ERROR_INVALID, "`state` must be open, closed or all");
+    return NULL;
+}
+
+static json_t *get_pull(Call *call, GError **error)
+{
+    List *statuses = history_statuses(call->store, call->pool, call->pull, error);
+    json_t *pull = statuses ? show_pull(call, call->pull, error) : NULL;
+    if (pull)
+        json_object_set_new(pull, "statuses", view_statuses(&call->view, statuses));
+    return pull;
+}
+
+static json_t *show_judgement(Call *call, const void *item, G_GNUC_UNUSED GError **error)
+{
+    return view_judgement(&call->view, item);
+}
+
+static json_t *get_history(Call *call, GError **error)
+{
+    List *judgements = history_judgements(call->store, call->pool, call->pull, &call->slice, error);
+    return page_of(call, judgements, show_judgement, error);
+}
+
+static json_t *show_run(Call *call, const void *item, GError **error)
+{
+    const Run *run = item;
+    const RunTally *tally = find_tally(call, run->repo, run->number, run->run, error);
+    return tally ? view_run(&call->view, tally) : NULL;
+}
+
+static json_t *get_runs(Call *call, GError **error)
+{
+    const Pull *pull = call->pull;
+    List *runs =
+        history_runs(call->store, call->pool, pull->repo, pull->number, &call->slice, error);
+    return page_of(call, runs, show_run, error);
+}
+
+static json_t *get_run(Call *call, GError **error)
+{
+    Run run = *call->tally->run;
+    run.jobs = history_jobs(call->store, call->pool, &run, DETAIL_AXES,
+                            &(Slice){ .limit = G_MAXINT }, error);
+    if (!run.jobs)
+        return NULL;
+    json_t *object = view_run(&call->view, call->tally);
+    json_object_set_new(object, "breakdown", view_breakdown(&call->view, &run));
+    return object;
+}
+
+static json_t *show_job(Call *call, const void *item, G_GNUC_UNUSED GError **error)
+{
+    return view_job(&call->view, item);
+}
+
+static json_t *get_jobs(Call *call, GError **error)
+{
+    List *jobs =
+        history_jobs(call->store, call->pool, call->tally->run, DETAIL_ALL, &call->slice, error);
+    return page_of(call, jobs, show_job, error);
+}
+
+static json_t *show_trend(G_GNUC_UNUSED Call *call, const void *item, G_GNUC_UNUSED GError **error)
+{
+    return view_trend(item);
+}
+
+static json_t *get_trends(Call *call, GError **error)
+{
+    Slice recent = { .limit = USUAL_RUNS };
+    if (!read_parameter(call, "runs", MOST_RUNS, &recent.limit, error))
+        return NULL;
+    List *runs = history_runs(call->store, call->pool, call->view.repo->id, 0, &recent, error);
+    if (!runs)
+        return NULL;
+    Trends *trends = trends_new(call->pool);
+    LIST_EACH (const Run, run, runs) {
+        g_autoptr(Pool) scratch = pool_new();
+        List *jobs = history_jobs(call->store, scratch, run, DETAIL_RESULTS,
+                                  &(Slice){ .limit = G_MAXINT }, error);
+        if (!jobs)
+            return NULL;
+        trends_add(trends, jobs);
+    }
+    return page_of(call, slice_of(call, trends_sorted(trends)), show_trend, error);
+}
+
+static json_t *show_server(Call *call, const void *item, G_GNUC_UNUSED GError **error)
+{
+    return view_server(&call->view, item);
+}
+
+static int by_server(const void *left, const void *right)
+{
+    return strcmp((*(ServerTally *const *)left)->server, (*(ServerTally *const *)right)->server);
+}
+
+static json_t *get_servers(Call *call, GError **error)
+{
+    List *servers = history_servers(call->store, call->pool, error);
+    if (!servers)
+        return NULL;
+    List *busy = pool_list(call->pool);
+    LIST_EACH (const ServerTally, tally, servers)
+        list_add(busy, tally->server);
+    LIST_EACH (const ServerConfig, server, call->view.config->servers)
+        if (!list_has_name(busy, server->name))
+            list_add(servers, POOL_COPY(call->pool, &(ServerTally){ server->name }));
+    g_ptr_array_sort(servers, by_server);
+    return page_of(call, slice_of(call, servers), show_server, error);
+}
+
+static json_t *show_queued(Call *call, const void *item, G_GNUC_UNUSED GError **error)
+{
+    const Job *job = item;
+    const View *view = view_in(call, job->repo);
+    return view ? view_queued(view, job) : NULL;
+}
+
+static json_t *get_queue(Call *call, GError **error)
+{
+    const char *name = pairs_get(call->query, "server") ?: "";
+    const ServerConfig *server = config_server(call->view.config, name);
+    List *jobs =
+        history_queue(call->store, call->pool, server ? server->name : name, &call->slice, error);
+    return page_of(call, jobs, show_queued, error);
+}
+
+typedef struct {
+    const char *path; /* A regular expression, whose groups are the repository, number and run. */
+    json_t *(*get)(Call *call, GError **error);
+    const char *parameters[5];
+} Route;
+
+#define REPO "repos/([^/]+/[^/]+)"
+#define PULL REPO "/pulls/([^/]+)"
+#define RUN PULL "/runs/([^/]+)"
+#define PAGED "page", "per_page"
+
+static const Route routes[] = {
+    { "repos", get_repos, { PAGED } },
+    { "pulls", get_pulls, { PAGED, "repo", "state" } },
+    { "servers", get_servers, { PAGED } },
+    { "queue", get_queue, { PAGED, "server" } },
+    { REPO "/jobs", get_trends, { PAGED, "runs" } },
+    { PULL, get_pull },
+    { PULL "/history", get_history, { PAGED } },
+    { PULL "/runs", get_runs, { PAGED } },
+    { RUN, get_run },
+    { RUN "/jobs", get_jobs, { PAGED } },
+};
+
+static bool read_query(Call *call, const Route *route, GError **error)
+{
+    List *known = pool_list(call->pool);
+    for (const char *const *name = route->parameters; *name; name++)
+        list_add(known, *name);
+    LIST_EACH (const Pair, parameter, call->query)
+        if (!list_has(known, parameter->name))
+            return error_set(error, ERROR_INVALID, "there is no parameter `%s` here; %s",
+                             parameter->name,
+                             known->len ? config_suggest(call->pool, parameter->name, known)
+                                        : "this route takes none");
+    if (!read_parameter(call, "page", G_MAXINT - 1, &call->page, error) ||
+        !read_parameter(call, "per_page", LARGEST_PAGE, &call->slice.limit, error))
+        return false;
+    call->slice.skip = (int64_t)(call->page - 1) * call->slice.limit;
+    return true;
+}
+
+static bool read_path(Call *call, const GMatchInfo *match, GError **error)
+{
+    Pool *pool = call->pool;
+    const char *parts[3];
+    for (int i = 0; i < 3; i++)
+        parts[i] = i + 1 < g_match_info_get_match_count(match)
+                       ? pool_take(pool, g_match_info_fetch(match, i + 1))
+                       : NULL;
+    int number = 0, run = 0;
+    if (!parts[0])
+        return true;
+    if (!choose_repo(call, parts[0], error) ||
+        !read_number("number", parts[1], G_MAXINT, &number, error) ||
+        !read_number("run", parts[2], G_MAXINT, &run, error))
+        return false;
+    if (number)
+        call->pull = history_pull(call->store, pool, call->view.repo->id, number, error);
+    if (run && call->pull)
+        call->tally = history_tally(call->store, pool, call->pull->repo, number, run, error);
+    return !*error;
+}
+
+static json_t *dispatch(Call *call, const char *path, GError **error)
+{
+    for (const Route *route = routes; route < routes + G_N_ELEMENTS(routes); route++) {
+        g_autoptr(GRegex) regex =
+            g_regex_new(pool_printf(call->pool, "^%s/?\\z", route->path), 0, 0, NULL);
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(regex, path, 0, &match))
+            continue;
+        call->repos = store_repos(call->store, call->pool, error);
+        bool is_valid =
+            call->repos && read_query(call, route, error) && read_path(call, match, error);
+        return is_valid ? route->get(call, error) : NULL;
+    }
+    error_set(error, ERROR_NOT_FOUND,
+              "there is no such route; start at repos, pulls, servers or queue");
+    return NULL;
+}
+
+const char *api_answer(Pool *pool, Store *store, const Config *config, const char *path,
+                       const List *query, GError **error)
+{
+    Call call = {
+        .pool = pool,
+        .store = store,
+        .query = query,
+        .view = { pool, config, NULL, clock_now_ms(), jenkins_page_url },
+        .page = 1,
+        .slice = { .limit = USUAL_PAGE },
+    };
+    GError *problem = NULL;
+    g_autoptr(json_t) answer =
+        dispatch(&call, pool_take(pool, g_utf8_make_valid(path, -1)), &problem);
+    if (!answer) {
+        g_propagate_error(error, problem);
+        return NULL;
+    }
+    json_object_set_new(answer, "now_ms", json_integer(call.view.now_ms));
+    return json_print(pool, answer);
+}

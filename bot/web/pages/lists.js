@@ -1,0 +1,141 @@
+// The pages other than a run's.
+import {
+  WAITS, ago, badge, bar, card, count, duration, el, empty, get, getAll, matches, meta, outside,
+  pager, percent, progress, pullHref, runHref, search, sha, sign, some, startedFor, tabs, withQuery,
+} from "./parts.js";
+
+function pullRow(pull) {
+  const run = pull.current_run;
+  return el("div.row", sign(run?.state ?? (pull.open ? "waiting" : "dropped")),
+    el("div.grow",
+      el("a.title", { href: pullHref(pull) }, pull.title ?? `#${pull.number}`),
+      el("p.reason", pull.reason),
+      meta(`${pull.repo}#${pull.number}`, pull.author, pull.base && ["into ", el("code", pull.base)],
+        pull.updated_ms && ago(pull.updated_ms))),
+    run && el("a.side", { href: runHref(run) }, progress(run)));
+}
+
+export function pullsPage(query) {
+  const state = query.get("state") ?? "open", repo = query.get("repo") ?? "";
+  return {
+    load: () => Promise.all([get("pulls", { state, repo, page: query.get("page") }), getAll("repos")]),
+    draw: ([pulls, repos]) => [
+      el("h1", "Pull requests"),
+      el("div.tools",
+        tabs([["open", "Open"], ["closed", "Closed"]], state, (to) => withQuery(query, { state: to })),
+        repos.length > 1 && tabs([["", "All"], ...repos.map(({ name }) => [name, name])], repo,
+          (to) => withQuery(query, { repo: to }))),
+      card(null, pulls.items.map(pullRow), !pulls.items.length && empty(`No ${state} pull requests.`)),
+      pager(query, pulls),
+    ],
+  };
+}
+
+const STATUS_STATES = { success: "passed", failure: "failed", error: "error", pending: "waiting" };
+
+function statusRow({ context, state, description }) {
+  return el("div.row", sign(STATUS_STATES[state]),
+    el("div.grow", el("b", context), el("p.reason", description)));
+}
+
+function runRow(run) {
+  return el("div.row", sign(run.state),
+    el("div.grow", el("a.title", { href: runHref(run) }, `Run ${run.run}: ${run.state}`),
+      meta(startedFor(run), sha(run.head),
+        run.inspector ? `inspected by ${run.inspector}` : "trusted author", ago(run.created_ms),
+        run.ended_ms && `took ${duration(run.ended_ms - run.created_ms)}`)),
+    el("a.side", { href: runHref(run) }, progress(run)));
+}
+
+function eventRow({ accepted, text, base, judged_ms: judged }) {
+  return el("div.row", sign(accepted ? "passed" : "cancelled"),
+    el("div.grow", el("p.sentence", text), meta(base && ["into ", el("code", base)], ago(judged))));
+}
+
+export function pullPage(query, redraw, path) {
+  return {
+    load: () => Promise.all([get(path), get(`${path}/runs`, { page: query.get("runs") }),
+      get(`${path}/history`, { page: query.get("page") })]),
+    draw: ([pull, runs, history]) => [
+      el("h1", pull.title ?? `#${pull.number}`),
+      meta(outside(pull.url, `${pull.repo}#${pull.number} ↗`), pull.author,
+        [sha(pull.head), " into ", el("code", pull.base)]),
+      pull.reason && el("p.note", pull.reason),
+      pull.open && pull.statuses.length > 0 && card("Statuses", pull.statuses.map(statusRow)),
+      card("Runs", runs.items.map(runRow), !runs.total && empty("Nothing has run.")),
+      pager(query, runs, "runs"),
+      card("Inspections, commands and merges", history.items.map(eventRow),
+        !history.total && empty("There have been none.")),
+      pager(query, history),
+    ],
+  };
+}
+
+function queuedRow(build) {
+  const isRunning = build.state === "running";
+  return el("div.row.tight", sign(build.state),
+    el("div.grow", outside(build.url, build.job),
+      meta(el("a", { href: runHref(build) }, `${build.repo}#${build.number}`),
+        build.attempt > 1 && `try ${build.attempt}`,
+        build.waits_for ? `waits ${WAITS[build.waits_for]}` : build.state)),
+    el("span.number", duration(isRunning ? build.ran_ms : build.waited_ms)));
+}
+
+function serverCard(query, [server, queue]) {
+  const { running, queued, waiting, max_builds: slots } = server;
+  return [
+    card(outside(server.url, server.name),
+      el("div.padded", bar({ running, queued }, slots),
+        meta(`${running} running`, `${queued} queued on the server`, `${waiting} not yet sent`,
+          slots && count(slots, "slot"))),
+      queue.items.map(queuedRow), !queue.total && empty("Idle.")),
+    pager(query, queue, `page-${server.name}`),
+  ];
+}
+
+export function queuePage(query) {
+  const withQueue = async (server) =>
+    [server, await get("queue", { server: server.name, page: query.get(`page-${server.name}`) })];
+  return {
+    load: async () => Promise.all((await getAll("servers")).map(withQueue)),
+    draw: (servers) => [el("h1", "Queue"), servers.map((each) => serverCard(query, each)),
+      !servers.length && empty("Nothing is running or waiting.")],
+  };
+}
+
+function trendRow(repo, job) {
+  const column = (result) => el(`a.${result.flaky ? "flaky" : result.state}`, {
+    href: runHref({ repo, ...result }), tabIndex: -1,
+    title: `#${result.number}, run ${result.run}: ${result.state} in ${duration(result.ran_ms)}`,
+    style: { height: percent(result.ran_ms, job.longest_ms) },
+  });
+  return el("div.row.tight.trend",
+    el("div.grow", job.name, job.flaky > 0 && [" ", badge("flaky", `flaky ×${job.flaky}`)]),
+    el("div.progress", bar({ passed: job.passed, failed: job.failed, error: job.error }),
+      el("small", `${Math.floor((100 * job.passed) / job.results)}% of ${job.results} passed`)),
+    el("span.number", duration(job.mean_ran_ms), el("small", `waits ${duration(job.mean_waited_ms)}`)),
+    el("span.spark", [...job.recent].reverse().map(column)));
+}
+
+export function jobsPage(query, redraw) {
+  const state = { shown: 50 };
+  return {
+    refreshMs: () => 30000,
+    async load() {
+      const repos = (await getAll("repos")).map(({ name }) => name);
+      const repo = repos.find((name) => name === query.get("repo")) ?? repos[0];
+      return { repos, repo, jobs: repo ? await getAll(`repos/${repo}/jobs`) : [] };
+    },
+    draw({ repos, repo, jobs }) {
+      const found = jobs.filter((job) => matches(state, job.name));
+      return [
+        el("h1", "Jobs"),
+        meta("Pass rate, mean time and each result over the last 30 runs. The most troubled come first."),
+        el("div.tools", tabs(repos.map((name) => [name, name]), repo,
+          (to) => withQuery(query, { repo: to })), search(state, redraw)),
+        card(null, some(found, state, redraw, (job) => trendRow(repo, job)),
+          !found.length && empty(jobs.length ? "No job matches." : "No job has finished yet.")),
+      ];
+    },
+  };
+}
