@@ -1,0 +1,58 @@
+"""Pruning, and restoring a backup."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+
+from harness import inspect
+from harness.clock import DAY_S
+
+
+def test_old_history_goes_and_old_commands_stay_spent(idle_bot, github, jenkins):
+    bot = idle_bot
+    bot.config["keep_history"] = "2d"
+    bot.use_movable_clock()
+    bot.start()
+    jenkins.jobs["gcc"].result = "SUCCESS"
+    closed, still_open = github.open_pull(), github.open_pull(author="maintainer")
+    closed.wait_for_comment("Requires Inspection")
+    closed.comment(f"/ok-to-test {closed.head}", by="maintainer")
+    closed.wait_for_status("success")
+    still_open.wait_for_status("success")
+    github.advance(5)
+    closed.close()
+    bot.wait_until_settled(closed)
+
+    def numbers_in(table):
+        return {row["number"] for row in bot.query(f"SELECT number FROM {table}")}
+
+    bot.jump(3 * DAY_S)
+    tables = ["runs", "jobs", "builds", "outbox"]
+    bot.wait_for(lambda: all(numbers_in(table) == {still_open.number} for table in tables),
+                 "only the open pull request's history to be left")
+    assert numbers_in("judgements") == set()
+
+    closed.reopen()
+    closed.wait_for_status("pending")
+    bot.wait_until_settled(closed)
+    assert len(jenkins.triggers) == 2 and "not accepted" not in closed.bot_comments[-1].body
+
+
+def test_a_backup_taken_during_a_build_carries_it_to_its_verdict(bot, github, jenkins, tmp_path):
+    pull = github.open_pull()
+    inspect(pull)
+    build = jenkins.wait_for_build(pull.head)
+    bot.wait_until_settled(pull)
+    with closing(sqlite3.connect(bot.state_dir / "autotester.db")) as live:
+        with closing(sqlite3.connect(tmp_path / "backup.db")) as backup:
+            live.backup(backup)
+
+    bot.kill()
+    shutil.rmtree(bot.state_dir)
+    bot.state_dir.mkdir()
+    shutil.copy(tmp_path / "backup.db", bot.state_dir / "autotester.db")
+    build.finish("SUCCESS")
+    bot.start()
+
+    pull.wait_for_status("success")
+    assert jenkins.builds == [build]
