@@ -1,45 +1,122 @@
 /* `autotester serve` */
+#include <ftw.h>
 #include <signal.h>
+#include <stdio.h>
 
+#include "base/counters.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "bot/cli/cli.h"
 #include "bot/engine/engine.h"
 #include "bot/web/dashboard.h"
 #include "bot/web/public.h"
 
-static int serve(const Config *config, const sigset_t *signals)
+typedef struct {
+    Config *config;
+    const char *scratch_dir; /* Stands in for `state_dir` in a dry run. */
+    Site site;
+    Engine *engine;
+} Service;
+
+static Config *load(const Service *service)
 {
+    g_autoptr(Config) config = cli_load_config();
+    if (!config || !cli_read_secrets_and_ca_files(config))
+        return NULL;
+    config->state_dir = service->scratch_dir ?: config->state_dir;
+    return g_steal_pointer(&config);
+}
+
+static void start_engine(Service *service)
+{
+    service->engine = engine_start(service->config, service->site.store, service->site.health,
+                                   service->scratch_dir != NULL);
+}
+
+static bool address_equal(const Address *a, const Address *b)
+{
+    return text_equal(a->host, b->host) && a->port == b->port;
+}
+
+/* Half of such a change could do harm: a dashboard that keeps a public address, say, and loses its
+ * password. */
+static const char *change_that_needs_a_restart(const Config *old, const Config *config)
+{
+    if (!address_equal(&old->listen, &config->listen))
+        return "listen";
+    if (!address_equal(&old->dashboard.listen, &config->dashboard.listen))
+        return "dashboard.listen";
+    return text_equal(old->state_dir, config->state_dir) ? NULL : "state_dir";
+}
+
+/* All that matters is in the store, so the engine is simply started anew. The listeners go on. */
+static bool reload(Service *service)
+{
+    g_autoptr(Config) config = load(service);
+    const char *key = config ? change_that_needs_a_restart(service->config, config) : NULL;
+    if (key)
+        log_error("`%s` has changed, which takes a restart", key);
+    if (!config || key) {
+        log_error("reload refused; keeping the old configuration");
+        return false;
+    }
+    engine_stop(service->engine);
+    site_set_config(&service->site, config);
+    config_free(service->config);
+    service->config = g_steal_pointer(&config);
+    start_engine(service);
+    log_info("reloaded %s", service->config->path);
+    return true;
+}
+
+static void run_until_told(Service *service, const sigset_t *signals)
+{
+    start_engine(service);
+    for (int received = 0; sigwait(signals, &received) == 0 && received == SIGHUP;)
+        counter_add(COUNTER_RELOADS, reload(service));
+    log_info("stopping; builds go on, and are picked up at the next start");
+    engine_stop(service->engine);
+}
+
+static int serve(Service *service, const sigset_t *signals)
+{
+    const Config *config = service->config;
     g_autoptr(GError) error = NULL;
     g_autoptr(Store) store = store_open(config->state_dir, &error);
     if (!store)
         return cli_fail(EXIT_FAILED, "%s", error->message);
 
     g_autoptr(Health) health = health_new();
-
-    Site site = SITE_INIT(store, health, config);
-    PublicWeb *web = public_web_start(&site, &error);
-    if (!web)
-        return cli_fail(EXIT_FAILED, "%s", error->message);
-    Dashboard *dashboard = dashboard_start(&site, &error);
-    if (!dashboard) {
+    service->site = (Site)SITE_INIT(store, health, config);
+    PublicWeb *web = public_web_start(&service->site, &error);
+    Dashboard *dashboard =
+        web && config->dashboard.listen.host ? dashboard_start(&service->site, &error) : NULL;
+    if (!error)
+        run_until_told(service, signals);
+    if (dashboard)
+        dashboard_stop(dashboard);
+    if (web)
         public_web_stop(web);
-        return cli_fail(EXIT_FAILED, "%s", error->message);
-    }
-    Engine *engine = engine_start(config, store, health, false);
+    return error ? cli_fail(EXIT_FAILED, "%s", error->message) : EXIT_FINE;
+}
 
-    int received = 0;
-    while (sigwait(signals, &received) == 0 && received == SIGHUP)
-        log_warning("SIGHUP ignored: restart to read the configuration again");
-    log_info("stopping; builds go on, and are picked up at the next start");
-    dashboard_stop(dashboard);
-    public_web_stop(web);
-    engine_stop(engine);
-    return EXIT_FINE;
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *place)
+{
+    return remove(path);
 }
 
 int cli_serve(int argc, char **argv)
 {
-    static const CliUsage usage = { .summary = "Runs the bot until SIGTERM." };
+    gboolean is_dry_run = FALSE;
+    const GOptionEntry options[] = {
+        { "dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry_run,
+          "Log what it would do, and write only to a scratch store" },
+        { 0 },
+    };
+    const CliUsage usage = { .summary =
+                                 "Runs the bot until SIGTERM. SIGHUP reloads the configuration.",
+                             .options = options };
     if (!cli_parse(&usage, &argc, &argv))
         return EXIT_USAGE;
 
@@ -51,8 +128,22 @@ int cli_serve(int argc, char **argv)
     sigaddset(&signals, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
 
-    g_autoptr(Config) config = cli_load_config();
-    if (!config || !cli_read_secrets_and_ca_files(config))
-        return EXIT_USAGE;
-    return serve(config, &signals);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *scratch_dir = is_dry_run ? g_dir_make_tmp("autotester-XXXXXX", &error) : NULL;
+    if (error)
+        return cli_fail(EXIT_FAILED, "cannot make a scratch store: %s", error->message);
+    if (scratch_dir)
+        log_info("dry run: nothing is written to GitHub or Jenkins, and the store is %s",
+                 scratch_dir);
+
+    Service service = { .scratch_dir = scratch_dir };
+    service.config = load(&service);
+    int status = service.config ? serve(&service, &signals) : EXIT_USAGE;
+    config_free(service.config);
+    enum {
+        OPEN_FOLDERS = 16
+    };
+    if (scratch_dir)
+        nftw(scratch_dir, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    return status;
 }
