@@ -41,13 +41,19 @@ static const char *quoted(Pool *pool, const char *text)
     return pool_take(pool, g_string_free(g_string_append_c(out, '"'), FALSE));
 }
 
-static const char *starter(Pool *pool, const Flags *flags, const List *jobs)
+static const char *starter(Pool *pool, const char *path, const Flags *flags, const List *jobs)
 {
-    GString *text = g_string_new(
+    /* The systemd unit lets the bot write nowhere else. */
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    const char *state_dir = g_str_has_prefix(absolute, "/etc/") ? "/var/lib/autotester" : "state";
+    GString *text = g_string_new(NULL);
+    g_string_printf(
+        text,
         "# docs/configuration.md describes every key. After a change, run `autotester check`.\n"
         "listen: 127.0.0.1:8080  # webhooks and health checks\n"
-        "state_dir: state        # the database and git mirrors; relative to this file\n"
-        "# dashboard: {listen: \"127.0.0.1:8081\"}\n\ngithub:\n");
+        "state_dir: %-12s # the database and git mirrors; relative to this file\n"
+        "# dashboard: {listen: \"127.0.0.1:8081\"}\n\ngithub:\n",
+        state_dir);
     g_string_append_printf(text, "  url: %s\n",
                            quoted(pool, flags->github_url ?: "https://github.com"));
     if (flags->flavor)
@@ -213,7 +219,7 @@ int cli_init(int argc, char **argv)
     int status = flags.folder ? add_folder(pool, path, &flags, jobs) : EXIT_FINE;
     if (status != EXIT_FINE)
         return status;
-    const char *text = starter(pool, &flags, jobs);
+    const char *text = starter(pool, path, &flags, jobs);
     g_autoptr(Config) config = load(path, text);
     status = config ? save(path, text, flags.force) : EXIT_USAGE;
     if (status == EXIT_FINE)

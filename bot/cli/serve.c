@@ -89,12 +89,10 @@ static int serve(Service *service, const sigset_t *signals)
     g_autoptr(Health) health = health_new();
     service->site = (Site)SITE_INIT(store, health, config);
     PublicWeb *web = public_web_start(&service->site, &error);
-    Dashboard *dashboard =
-        web && config->dashboard.listen.host ? dashboard_start(&service->site, &error) : NULL;
+    Dashboard *dashboard = web ? dashboard_start(&service->site, &error) : NULL;
     if (!error)
         run_until_told(service, signals);
-    if (dashboard)
-        dashboard_stop(dashboard);
+    dashboard_stop(dashboard);
     if (web)
         public_web_stop(web);
     return error ? cli_fail(EXIT_FAILED, "%s", error->message) : EXIT_FINE;

@@ -45,9 +45,11 @@ class Process:
     def spawn(self, *args: str) -> None:
         assert not self.process, "the bot is running already"
         with self.log_file.open("ab") as log:
+            # An orphan of a killed test run would send requests to ports that other tests reuse.
             self.process = subprocess.Popen(
-                [BINARY, *args], cwd=self.directory, env=self.env, stdin=subprocess.DEVNULL,
-                stdout=log, stderr=log, start_new_session=True)
+                ["setpriv", "--pdeathsig", "KILL", BINARY, *args], cwd=self.directory,
+                env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+                start_new_session=True)
 
     def run(self, *args: Union[str, Path]) -> subprocess.CompletedProcess[str]:
         result = subprocess.run(
