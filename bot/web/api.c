@@ -51,8 +51,9 @@ static bool choose_repo(Call *call, const char *name, GError **error)
         if (*repo->name && (g_ascii_strcasecmp(repo->full_name, name) == 0 ||
                             g_ascii_strcasecmp(repo->name, name) == 0))
             call->view.repo = repo;
-    return call->view.repo ||
-           error_set(error, ERROR_NOT_FOUND, "the bot has no record of the repository %s", name);
+    if (!call->view.repo)
+        error_set(error, ERROR_NOT_FOUND, "the bot has no record of the repository %s", name);
+    return call->view.repo != NULL;
 }
 
 /* NULL if the repository was stored after this request began. */

@@ -29,10 +29,8 @@ class Story:
         self.jenkins = jenkins
 
     def play(self) -> None:
-        self.set_the_scene()
-
         tell("1. An outsider proposes a median function from a fork. Nothing runs yet.")
-        pull = self.pull = self.github.open_pull(
+        pull = self.pull = self.repo.open_pull(
             author="outsider", title="Add a median", branch="median",
             files=files("median.h", "median.c", "test_median.c"))
         self.thread = Thread(pull)
@@ -63,7 +61,8 @@ class Story:
         self.show_a_log()
 
     def set_the_scene(self) -> None:
-        self.github.create_repo(REPO, BRANCH, files("stats.h", "stats.c", "test_mean.c"))
+        self.repo = self.github.create_repo(
+            REPO, BRANCH, files("stats.h", "stats.c", "test_mean.c"))
         for name in FLAGS:
             self.jenkins.add_job(name, PARAMETERS, script=build_and_test)
         self.bot.repo_config["jobs"] = list(FLAGS)

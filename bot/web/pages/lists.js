@@ -1,7 +1,8 @@
 // The pages other than a run's.
 import {
   WAITS, ago, badge, bar, card, count, duration, el, empty, get, getAll, matches, meta, outside,
-  pager, percent, progress, pullHref, runHref, search, sha, sign, some, startedFor, tabs, withQuery,
+  pager, percent, progress, pullHref, runHref, search, sentence, sha, sign, some, startedFor, tabs,
+  withQuery,
 } from "./parts.js";
 
 function pullRow(pull) {
@@ -49,7 +50,7 @@ function runRow(run) {
 
 function eventRow({ accepted, text, base, judged_ms: judged }) {
   return el("div.row", sign(accepted ? "passed" : "cancelled"),
-    el("div.grow", el("p.sentence", text), meta(base && ["into ", el("code", base)], ago(judged))));
+    el("div.grow", el("p", sentence(text)), meta(base && ["into ", el("code", base)], ago(judged))));
 }
 
 export function pullPage(query, redraw, path) {
@@ -71,10 +72,16 @@ export function pullPage(query, redraw, path) {
   };
 }
 
+// Dims the axes in "NAME (axis=value, ...)".
+function cellName(name) {
+  const [, family, axes] = /^(.*?)( \(\w+=.*\))?$/.exec(name);
+  return [family, axes && el("small", axes)];
+}
+
 function queuedRow(build) {
   const isRunning = build.state === "running";
   return el("div.row.tight", sign(build.state),
-    el("div.grow", outside(build.url, build.job),
+    el("div.grow", outside(build.url, cellName(build.job)),
       meta(el("a", { href: runHref(build) }, `${build.repo}#${build.number}`),
         build.attempt > 1 && `try ${build.attempt}`,
         build.waits_for ? `waits ${WAITS[build.waits_for]}` : build.state)),
@@ -110,7 +117,7 @@ function trendRow(repo, job) {
     style: { height: percent(result.ran_ms, job.longest_ms) },
   });
   return el("div.row.tight.trend",
-    el("div.grow", job.name, job.flaky > 0 && [" ", badge("flaky", `flaky ×${job.flaky}`)]),
+    el("div.grow", cellName(job.name), job.flaky > 0 && [" ", badge("flaky", `flaky ×${job.flaky}`)]),
     el("div.progress", bar({ passed: job.passed, failed: job.failed, error: job.error }),
       el("small", `${Math.floor((100 * job.passed) / job.results)}% of ${job.results} passed`)),
     el("span.number", duration(job.mean_ran_ms), el("small", `waits ${duration(job.mean_waited_ms)}`)),

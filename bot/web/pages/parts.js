@@ -43,6 +43,7 @@ export async function getAll(path, parameters = {}) {
 export const now = () => botNowMs;
 export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 export const percent = (part, whole) => `${whole ? (100 * part) / whole : 0}%`;
+export const sentence = (text) => text?.replace(/^[a-z]/, (letter) => letter.toUpperCase());
 export const sha = (hex) => el("code", { title: hex }, hex?.slice(0, 10));
 export const pullHref = ({ repo, number }) => `#/repos/${repo}/pulls/${number}`;
 export const runHref = (run) => `${pullHref(run)}/runs/${run.run}`;
@@ -63,10 +64,10 @@ export function ago(ms) {
     minutes < 1 ? "just now" : `${duration(minutes * 60000)} ago`);
 }
 
-// In the order in which bars and lists show them. The sign says what the colour does.
+// In the order in which lists show them. The sign says what the colour does.
 export const SIGNS = {
-  failed: "✕", error: "!", running: "●", queued: "○", waiting: "○", blocked: "–", cancelled: "–",
-  dropped: "–", passed: "✓",
+  failed: "✕", error: "!", running: "●", queued: "○", waiting: "○", passed: "✓", blocked: "–",
+  cancelled: "–", dropped: "–",
 };
 export const WAITS = {
   slot: "for a free slot", server: "for the server to come back", queue: "in the server's queue",
@@ -77,7 +78,7 @@ export const sign = (state) =>
 export const badge = (state, text = state) => el(`span.badge.${state}`, text);
 
 export function bar(counts, whole) {
-  const states = ["passed", ...Object.keys(SIGNS).slice(0, -1)].filter((state) => counts[state]);
+  const states = [...new Set(["passed", ...Object.keys(SIGNS)])].filter((state) => counts[state]);
   const total = whole ?? states.reduce((sum, state) => sum + counts[state], 0);
   return el("span.bar", { title: states.map((state) => `${counts[state]} ${state}`).join(", ") },
     states.map((state) => el(`i.${state}`, { style: { width: percent(counts[state], total) } })));

@@ -1,7 +1,7 @@
 // A run's page: its figures, failures, breakdown and timeline.
 import {
   SIGNS, WAITS, ago, badge, bar, card, count, duration, el, empty, get, getAll, matches, meta, now,
-  outside, percent, pullHref, search, sha, sign, some, startedFor,
+  outside, percent, pullHref, search, sentence, sha, sign, some, startedFor,
 } from "./parts.js";
 
 const ENDINGS = {
@@ -31,8 +31,8 @@ function totals(run, end) {
     tile(figures.failed + figures.error, figures.blocked ? `failed, ${figures.blocked} blocked` : "failed"),
     figures.flaky > 0 && tile(figures.flaky, "flaky"),
     tile(duration(end - run.created_ms), run.ended_ms || run.ending ? "start to end" : "so far"),
-    tile(duration(figures.ran_ms), "running, summed"),
-    tile(duration(figures.waited_ms), "waiting, summed"),
+    tile(duration(figures.ran_ms), "total running"),
+    tile(duration(figures.waited_ms), "total waiting"),
     figures.cache_requests > 0 &&
       tile(`${Math.floor((100 * figures.cache_hits) / figures.cache_requests)}%`, "cache hits")),
   el("div.padded", bar({ ...run.counts, dropped: 0 })));
@@ -81,7 +81,7 @@ function failures({ run, jobs, telling }, state, redraw) {
     const build = group[0].builds.at(-1);
     if (!state.groups.has(key)) state.groups.set(key, { shown: 3 });
     return el("div.row", sign(group[0].state), el("div.grow",
-      el("p.sentence", el("b", group.length > 1 && `${group.length} jobs: `, build.cause)),
+      el("b", sentence(group.length > 1 ? `${group.length} jobs: ${build.cause}` : build.cause)),
       el("p.names", some(group, state.groups.get(key), redraw, (job) =>
         outside(job.builds.at(-1).url, jobName(job, telling), !job.required && " (optional)"))),
       findings(build)));
@@ -124,7 +124,9 @@ function breakdown({ run }, state, redraw) {
   name ?? "No project", el("small", `${figures.passed}/${figures.jobs}`));
   return card("Breakdown", projects.length > 1 && el("div.tools.padded", el("div.tabs", projects.map(tab))),
     el("div.columns.padded",
-      project.axes.filter((axis) => axis.values.length > 1).map((axis) => column(axis.name, axis.values, onAxis)),
+      project.axes.filter((axis) => axis.values.length > 1)
+        .sort((a, b) => b.values.length - a.values.length) // Long ones first fill the columns best.
+        .map((axis) => column(axis.name, axis.values, onAxis)),
       runners.length > 1 && column("runners, whole run", runners, onRunner)));
 }
 

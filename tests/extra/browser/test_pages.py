@@ -1,0 +1,141 @@
+"""The dashboard in Chromium. With SCREENSHOTS=DIRECTORY, the large run is photographed."""
+
+import os
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from chromium import Browser
+
+from demo import showcase
+from harness import REPO, TEST, inspect
+from harness.dashboard import AWKWARD, AWKWARD_BRANCH, Dashboard
+
+PHONE = 375
+
+
+@pytest.fixture(scope="module")
+def chromium(tmp_path_factory):
+    browser = Browser(tmp_path_factory.mktemp("profile"))
+    yield browser
+    browser.driver.quit()
+
+
+@pytest.fixture
+def browser(chromium, idle_bot):
+    """Leaves the page before the bot stops."""
+    chromium.emulate()
+    yield chromium
+    chromium.driver.get("about:blank")
+    assert chromium.errors() == []
+
+
+def test_awkward_text_stays_text_on_every_page(idle_bot, github, jenkins, browser):
+    dashboard = Dashboard(idle_bot)
+    name = "<i>gcc</i>&amp;"
+    idle_bot.repo_config.update(
+        jobs=[{"name": name, "job": "gcc"}], report={"log_lines": 5})
+    jenkins.jobs["gcc"].declare(["KOKKOSKERNELS_SOURCE_SHA"])
+    bot = idle_bot.start()
+    pull = github.open_pull(title=f"{AWKWARD} {'W' * 150}", branch=AWKWARD_BRANCH)
+    inspect(pull)
+    build = jenkins.wait_for_build(pull.head)
+
+    def check(page, *expected):
+        browser.open(f"{dashboard.url}/#/{page}", expected[0])
+        for text in expected:
+            browser.wait_for_text(text)
+        assert browser.texts("main :is(img, script)") == []
+        assert "x" not in browser.texts("main b") and "gcc" not in browser.texts("main i")
+        assert not browser.overflows()
+        origins = browser.run("return [...document.links].map((link) => link.origin)")
+        assert set(origins) <= {dashboard.url, github.url, jenkins.url}
+
+    browser.emulate(PHONE)
+    check("queue", name)
+    build.finish("UNSTABLE", log=f"a.c:1:1: error: {AWKWARD}\n", failed_tests={"a.<u>": AWKWARD})
+    pull.wait_for_status("failure", TEST)
+    bot.wait_until_settled(pull)
+    check("", AWKWARD)
+    check("jobs", name, "0% of 1 passed")
+    check(f"repos/{REPO}/pulls/1", AWKWARD, "from maintainer", "Run 1: failed")
+    check(f"repos/{REPO}/pulls/1/runs/1", AWKWARD, AWKWARD_BRANCH, f"error: {AWKWARD}", "a.<u>")
+    assert browser.driver.title.startswith(AWKWARD)
+
+
+@pytest.fixture
+def prefixed(idle_bot):
+    """The dashboard's address behind a proxy that serves it under /ci/bot/."""
+    dashboard = Dashboard(idle_bot)
+
+    class Forward(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if not self.path.startswith("/ci/bot/"):
+                return self.send_error(404)
+            reply = dashboard.request(self.path.removeprefix("/ci/bot"))
+            self.send_response(reply.status)
+            for header in reply.headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(reply.text.encode())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Forward) as server:
+        threading.Thread(target=server.serve_forever).start()
+        url = idle_bot.config["dashboard"]["url"] = f"http://127.0.0.1:{server.server_port}/ci/bot"
+        yield url
+        server.shutdown()
+
+
+def test_a_status_leads_through_a_proxy_to_a_page_that_updates_itself(
+        idle_bot, github, jenkins, prefixed, browser):
+    idle_bot.start()
+    pull = github.open_pull(author="maintainer")
+    build = jenkins.wait_for_build(pull.head)
+
+    idle_bot.wait_for(lambda: "/runs/" in pull.wait_for_status("pending", TEST).target_url, "a run")
+    browser.open(pull.status(TEST).target_url, "0 / 1")
+    browser.click("button.lane", "gcc")
+    build.finish()
+
+    browser.wait_for_text("1 / 1")
+    assert browser.driver.current_url.startswith(prefixed)
+    assert "Try 1, build 1" in browser.texts(".details")[0]  # It has stayed open.
+
+
+def test_a_password_opens_the_pages(idle_bot, browser):
+    idle_bot.env["DASHBOARD_PASSWORD"] = "open-sesame-42"
+    dashboard = Dashboard(idle_bot, password={"env": "DASHBOARD_PASSWORD"})
+    idle_bot.start()
+    browser.open(dashboard.url.replace("//", "//admin:open-sesame-42@"), "No open pull requests")
+
+
+def test_a_run_of_421_jobs(idle_bot, jenkins, browser):
+    dashboard = Dashboard(idle_bot)
+    matrix = showcase.Showcase(idle_bot, jenkins)
+    idle_bot.start()
+    pull = matrix.broken_compiler()
+    page = f"{dashboard.url}/#/repos/{showcase.REPO}/pulls/{pull.number}/runs/1"
+    failed = sum(build.result == "FAILURE" for build in jenkins.builds)
+
+    backgrounds = set()
+    for width, scheme in (PHONE, "dark"), (1280, "light"):
+        browser.emulate(width, 1500, scheme)
+        browser.open(page, "Every failure has cxx=Clang17")
+        assert not browser.overflows()
+        backgrounds.add(browser.run("return getComputedStyle(document.body).backgroundColor"))
+        if directory := os.environ.get("SCREENSHOTS"):
+            browser.driver.save_screenshot(f"{directory}/run-{width}-{scheme}.png")
+    assert len(backgrounds) == 2
+
+    assert len(browser.texts("pre")) == 1  # All failed alike.
+    browser.click("button.more", "Show all 421")
+    assert len(set(browser.texts("button.lane .name"))) == 421
+    browser.click(".tabs button", "failed")
+    assert len(browser.texts("button.lane")) == failed
+    browser.click(".tabs button", "blocked")
+    browser.click("button.lane", "needs")
+    assert "Build" in browser.texts(".details .need:has(.failed)")[0]
+    browser.click(".tabs button", "all")
+    browser.click("button.value", "GCC6")
+    lanes = browser.texts("button.lane")
+    assert lanes and all("GCC6" in lane for lane in lanes)

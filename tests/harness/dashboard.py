@@ -1,0 +1,47 @@
+"""The bot's second listener."""
+
+import json
+import re
+from contextlib import closing
+from http.client import HTTPConnection, HTTPMessage
+from typing import Any, NamedTuple, Optional
+from urllib.parse import urlsplit
+
+from fakes.waiting import PATIENCE_S
+
+from .bot import Bot
+
+# Text that breaks a page which takes it for markup.
+AWKWARD = "<img src=x onerror=alert(1)></script>\"'&amp; ${x} 日本語"
+AWKWARD_BRANCH = "<b>x</b>&amp;\"'"
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: HTTPMessage
+    text: str
+
+
+class Dashboard:
+    """Make it before the bot starts."""
+
+    def __init__(self, bot: Bot, **settings: Any) -> None:
+        self.bot = bot
+        bot.config["dashboard"] = {"listen": "127.0.0.1:0", **settings}
+
+    @property
+    def url(self) -> str:
+        return re.findall(r"dashboard on (http://\S+)", self.bot.log)[-1]
+
+    def request(
+        self, path: str, method: str = "GET", headers: Optional[dict[str, str]] = None
+    ) -> Reply:
+        with closing(HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE_S)) as connection:
+            connection.request(method, path, headers=headers or {})
+            reply = connection.getresponse()
+            return Reply(reply.status, reply.headers, reply.read().decode())
+
+    def get(self, route: str) -> Any:
+        reply = self.request(f"/api/v1/{route}")
+        assert reply.status == 200, f"{route}: {reply.status} {reply.text}"
+        return json.loads(reply.text)
