@@ -44,8 +44,8 @@ static const char *quoted(Pool *pool, const char *text)
 static const char *starter(Pool *pool, const char *path, const Flags *flags, const List *jobs)
 {
     /* The systemd unit lets the bot write nowhere else. */
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    const char *state_dir = g_str_has_prefix(absolute, "/etc/") ? "/var/lib/autotester" : "state";
+    g_autofree char *whole_path = g_canonicalize_filename(path, NULL);
+    const char *state_dir = g_str_has_prefix(whole_path, "/etc/") ? "/var/lib/autotester" : "state";
     GString *text = g_string_new(NULL);
     g_string_printf(
         text,
@@ -103,7 +103,7 @@ static int add_folder(Pool *pool, const char *path, const Flags *flags, List *jo
     /* The loader judges the server's settings before the token is sent anywhere. */
     List *stand_in = pool_list(pool);
     list_add(stand_in, "job");
-    g_autoptr(Config) config = load(path, starter(pool, flags, stand_in));
+    g_autoptr(Config) config = load(path, starter(pool, path, flags, stand_in));
     if (!config)
         return EXIT_USAGE;
     ServerConfig server = *(const ServerConfig *)list_at(config->servers, 0);
