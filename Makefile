@@ -88,6 +88,7 @@ install: all
 	install -D -m 755 $(BUILD)/autotester $(DESTDIR)$(PREFIX)/bin/autotester
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/autotester README.md LICENSE
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/autotester/docs docs/*.md
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/autotester/docs/images docs/images/*
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/autotester/config/examples config/examples/*
 	find deploy -type f ! -path 'deploy/debian/*' ! -name '*.1' \
 	    -exec install -D -m 644 {} $(DESTDIR)$(PREFIX)/share/doc/autotester/{} ';'
