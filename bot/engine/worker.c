@@ -153,7 +153,9 @@ static bool run_pass(Engine *engine, Pool *pool, const Pull *due, GError **error
     if (!look_at_pull(engine, pool, &snapshot, &problem))
         return engine->stopping || postpone(engine, &snapshot, problem, error);
     Decision *decision = decide(engine, pool, &snapshot, repo, now_ms);
-    if (engine->stopping)
+    bool hit_rate_limit =
+        decision->trouble && github_blocked_until_ms(engine->github) > clock_now_ms();
+    if (engine->stopping || hit_rate_limit)
         return true; /* Its lookups were cut short. It stays due. */
 
     Report report = { pool, engine->config, repo, &snapshot, decision, jenkins_page_url };

@@ -66,6 +66,18 @@ def test_a_rate_limit_is_waited_out(bot, github, limit):
     assert len(pull.bot_comments) == 1 and len(pull.statuses()) == 3
 
 
+def test_a_rate_limit_in_the_middle_of_a_look_is_not_reported_as_trouble(bot, github):
+    def throttled(_, serve):
+        github.limits.throttle(1)
+        return serve()
+
+    github.intercept("GET", "/permission", throttled)
+    pull = github.open_pull()
+    pull.wait_for_comment("Requires Inspection")
+    bot.wait_until_settled(pull)
+    assert github.limits.refused and len(pull.statuses()) == 3
+
+
 def test_a_rate_limit_does_not_delay_stopping(bot, github):
     github.limits.exhaust(3600)
     bot.wait_for_log("rate limit")

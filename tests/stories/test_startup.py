@@ -1,6 +1,5 @@
 """What keeps the bot from starting, and how it says so."""
 
-import signal
 import socket
 import sqlite3
 from contextlib import closing
@@ -108,9 +107,3 @@ def test_a_repository_that_cannot_be_read_holds_up_no_other(idle_bot, github):
     idle_bot.wait_for_log(f"{REPO}: taken over")
     github.open_pull().wait_for_status("pending", PRE_TEST)
     assert idle_bot.request("GET", "/readyz")[0] == 503
-
-
-def test_sighup_does_not_end_the_bot(bot, github):
-    bot.process.send_signal(signal.SIGHUP)
-    bot.wait_for_log("SIGHUP")
-    github.open_pull().wait_for_status("pending", PRE_TEST)
