@@ -32,6 +32,7 @@ int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then an error like a full disk. */
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;

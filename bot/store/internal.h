@@ -24,6 +24,12 @@ struct Store {
     Bell bells[TOPIC_COUNT];
 };
 
+/* Creates, checks and migrates it as needed. */
+Db *file_open(const char *path, GError **error);
+
+/* Inside a transaction. */
+int64_t schema_version(Db *db);
+bool schema_check_not_newer(int64_t version, GError **error);
 bool schema_migrate(Db *db, GError **error);
 
 /* Fails unless the database has just the format that we write. */

@@ -92,7 +92,12 @@ static const char *const migrations[] = {
 };
 /* clang-format on */
 
-static bool check_not_newer(int64_t version, GError **error)
+int64_t schema_version(Db *db)
+{
+    return db_number(db, "SELECT coalesce(max(version), 0) FROM migrations", NO_VALUES);
+}
+
+bool schema_check_not_newer(int64_t version, GError **error)
 {
     const int64_t newest = G_N_ELEMENTS(migrations);
     if (version > newest)
@@ -108,21 +113,21 @@ bool schema_migrate(Db *db, GError **error)
     const int64_t newest = G_N_ELEMENTS(migrations);
     db_begin(db, DB_WRITE);
     db_script(db, "CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)");
-    int64_t version = db_number(db, "SELECT coalesce(max(version), 0) FROM migrations", NO_VALUES);
+    int64_t version = schema_version(db);
     for (int64_t next = version + 1; next <= newest; next++) {
         db_script(db, migrations[next - 1]);
         db_run(db, "INSERT INTO migrations (version) VALUES (?1)", VALUES(V(next)));
     }
     if (!db_end(db, error))
         return false;
-    return check_not_newer(version, error);
+    return schema_check_not_newer(version, error);
 }
 
 bool schema_check(Db *db, GError **error)
 {
     db_begin(db, DB_READ);
-    int64_t version = db_number(db, "SELECT coalesce(max(version), 0) FROM migrations", NO_VALUES);
-    if (!db_end(db, error) || !check_not_newer(version, error))
+    int64_t version = schema_version(db);
+    if (!db_end(db, error) || !schema_check_not_newer(version, error))
         return false;
     return version == G_N_ELEMENTS(migrations) ||
            error_set(error, ERROR_LOCAL,

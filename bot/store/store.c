@@ -41,10 +41,8 @@ Store *store_open(const char *state_dir, GError **error)
         bell_init(&store->bells[topic]);
 
     g_autofree char *path = g_build_filename(state_dir, "autotester.db", NULL);
-    store->db = db_open(path, error);
-    if (!store->db || !schema_migrate(store->db, error))
-        return NULL;
-    return g_steal_pointer(&store);
+    store->db = file_open(path, error);
+    return store->db ? g_steal_pointer(&store) : NULL;
 }
 
 Store *store_open_read_only(const char *state_dir, GError **error)

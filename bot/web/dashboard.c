@@ -16,7 +16,7 @@ enum {
 };
 
 struct Dashboard {
-    struct MHD_Daemon *daemon;
+    Listener *listener;
 };
 
 typedef struct {
@@ -170,9 +170,9 @@ Dashboard *dashboard_start(Site *site, GError **error)
     const Address *address = &site->config->dashboard.listen;
     g_autofree Dashboard *dashboard = g_new0(Dashboard, 1);
     if (address->host) {
-        dashboard->daemon = listener_start(address, "dashboard",
-                                           (ListenerHandlers){ on_request, NULL, site }, error);
-        if (!dashboard->daemon)
+        dashboard->listener = listener_start(address, "dashboard",
+                                             (ListenerHandlers){ on_request, NULL, site }, error);
+        if (!dashboard->listener)
             return NULL;
     }
     return g_steal_pointer(&dashboard);
@@ -180,7 +180,7 @@ Dashboard *dashboard_start(Site *site, GError **error)
 
 void dashboard_stop(Dashboard *dashboard)
 {
-    if (dashboard && dashboard->daemon)
-        MHD_stop_daemon(dashboard->daemon);
+    if (dashboard && dashboard->listener)
+        listener_stop(dashboard->listener);
     g_free(dashboard);
 }

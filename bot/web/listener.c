@@ -9,8 +9,32 @@
 
 enum {
     MOST_CONNECTIONS = 512,
+    CLOSING_CONNECTIONS = 64, /* Room for those that have been told to go. */
     IDLE_TIMEOUT_S = 10,
 };
+
+struct Listener {
+    struct MHD_Daemon *daemon;
+    GQueue connections; /* Oldest first. Used only by the daemon's thread. */
+};
+
+/* A client that sends a byte now and then never times out. So that such clients cannot take every
+ * place, the oldest connection makes way for a new one. */
+static void on_connection(void *context, struct MHD_Connection *connection,
+                          G_GNUC_UNUSED void **own, enum MHD_ConnectionNotificationCode code)
+{
+    GQueue *connections = &((Listener *)context)->connections;
+    if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
+        g_queue_remove(connections, connection);
+        return;
+    }
+    g_queue_push_tail(connections, connection);
+    if (connections->length > MOST_CONNECTIONS) {
+        struct MHD_Connection *oldest = g_queue_pop_head(connections);
+        shutdown(MHD_get_connection_info(oldest, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+                 SHUT_RDWR);
+    }
+}
 
 static char *address_text(const char *host, int port)
 {
@@ -42,15 +66,17 @@ static int open_socket(const Address *address, GError **error)
     return fd;
 }
 
-struct MHD_Daemon *listener_start(const Address *address, const char *what,
-                                  ListenerHandlers handlers, GError **error)
+Listener *listener_start(const Address *address, const char *what, ListenerHandlers handlers,
+                         GError **error)
 {
     int fd = open_socket(address, error);
     if (fd < 0)
         return NULL;
+    g_autofree Listener *listener = g_new0(Listener, 1);
     struct MHD_OptionItem options[] = {
+        { MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, listener },
         { MHD_OPTION_LISTEN_SOCKET, fd, NULL },
-        { MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS, NULL },
+        { MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS + CLOSING_CONNECTIONS, NULL },
         { MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S, NULL },
         { MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)handlers.on_completed, handlers.context },
         { MHD_OPTION_END, 0, NULL },
@@ -65,7 +91,15 @@ struct MHD_Daemon *listener_start(const Address *address, const char *what,
     g_autofree char *name =
         address_text(address->host, MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port);
     log_info("%s on http://%s", what, name);
-    return daemon;
+    listener->daemon = daemon;
+    return g_steal_pointer(&listener);
+}
+
+void listener_stop(Listener *listener)
+{
+    MHD_stop_daemon(listener->daemon);
+    g_queue_clear(&listener->connections);
+    g_free(listener);
 }
 
 enum MHD_Result listener_say(struct MHD_Connection *connection, unsigned status, const char *text)

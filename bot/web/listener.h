@@ -5,6 +5,8 @@
 
 #include "config/config.h"
 
+typedef struct Listener Listener;
+
 typedef struct {
     MHD_AccessHandlerCallback on_request;
     MHD_RequestCompletedCallback on_completed; /* May be NULL. */
@@ -12,8 +14,10 @@ typedef struct {
 } ListenerHandlers;
 
 /* Serves on one thread of its own, and logs "WHAT on URL". */
-struct MHD_Daemon *listener_start(const Address *address, const char *what,
-                                  ListenerHandlers handlers, GError **error);
+Listener *listener_start(const Address *address, const char *what, ListenerHandlers handlers,
+                         GError **error);
+
+void listener_stop(Listener *listener);
 
 /* Answers with a line of plain text. */
 enum MHD_Result listener_say(struct MHD_Connection *connection, unsigned status, const char *text);

@@ -4,7 +4,7 @@
 #include "bot/web/webhook.h"
 
 struct PublicWeb {
-    struct MHD_Daemon *daemon;
+    Listener *listener;
     Site *site;
     Webhook webhook;
 };
@@ -62,9 +62,9 @@ PublicWeb *public_web_start(Site *site, GError **error)
     PublicWeb *web = g_new0(PublicWeb, 1);
     web->site = site;
     web->webhook = (Webhook){ .intake = intake_start(site->store) };
-    web->daemon = listener_start(&site->config->listen, "listening",
-                                 (ListenerHandlers){ on_request, on_completed, web }, error);
-    if (web->daemon)
+    web->listener = listener_start(&site->config->listen, "listening",
+                                   (ListenerHandlers){ on_request, on_completed, web }, error);
+    if (web->listener)
         return web;
     public_web_stop(web);
     return NULL;
@@ -73,8 +73,8 @@ PublicWeb *public_web_start(Site *site, GError **error)
 void public_web_stop(PublicWeb *web)
 {
     intake_close(web->webhook.intake);
-    if (web->daemon)
-        MHD_stop_daemon(web->daemon);
+    if (web->listener)
+        listener_stop(web->listener);
     intake_free(web->webhook.intake);
     g_free(web);
 }

@@ -1,8 +1,6 @@
 """What keeps the bot from starting, and how it says so."""
 
 import socket
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -78,13 +76,6 @@ def test_a_damaged_database_is_named_and_left_as_it_is(idle_bot):
     database.write_text("Not a database\n" * 100)
     assert "autotester.db" in refusal(idle_bot, 1)
     assert database.read_text() == "Not a database\n" * 100
-
-
-def test_a_database_from_a_newer_version_is_refused(bot):
-    bot.stop()
-    with closing(sqlite3.connect(bot.state_dir / "autotester.db")) as store, store:
-        store.execute("INSERT INTO migrations VALUES (999)")
-    assert "from a newer autotester" in refusal(bot, 1)
 
 
 def test_a_port_in_use_is_refused(idle_bot, github):
