@@ -35,7 +35,8 @@ bool axis_check_value(Reader *reader, const char *name, const char *value, Posit
 
 static const char *read_axis_name(Reader *reader, const Entry *entry)
 {
-    if (!check_name(reader, &AXIS_NAME, "this axis's name", entry->key, entry->at))
+    if (!yaml_check_spaces(reader->problems, entry->key, entry->at) ||
+        !check_name(reader, &AXIS_NAME, "this axis's name", entry->key, entry->at))
         return NULL;
     if (g_ascii_strcasecmp(entry->key, "runner") == 0)
         problem_at(reader->problems, entry->at,
@@ -94,7 +95,7 @@ static List *read_rows(Reader *reader, const Field *field, const Node *node)
     LIST_EACH (const Node, item, items) {
         if (item->kind == NODE_MAP)
             list_add(rows, read_row(reader, field->name, item, false));
-        else
+        else if (yaml_check_spaces(reader->problems, item->text, item->at))
             problem_at(reader->problems, item->at,
                        "a row of `%s` must be a map, such as {compiler: [gcc, clang]}",
                        field->name);

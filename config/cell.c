@@ -13,6 +13,8 @@ enum {
 static void report_unknown(Reader *reader, const char *what, const char *name, const List *values,
                            const List *later, Position at)
 {
+    if (!yaml_check_spaces(reader->problems, name, at))
+        return;
     List *known = pool_list(reader->scratch);
     LIST_EACH (const Pair, pair, values)
         list_add(known, pair->name);

@@ -158,8 +158,9 @@ static void check_dashboard(Reader *reader, const Config *config)
 static void read_config(Reader *reader, const Node *root, Config *config)
 {
     if (root->kind != NODE_MAP) {
-        problem_at(reader->problems, root->at,
-                   "the file is not a map; it needs `github:`, `jenkins:` and `repos:`");
+        if (yaml_check_spaces(reader->problems, root->text, root->at))
+            problem_at(reader->problems, root->at,
+                       "the file is not a map; it needs `github:`, `jenkins:` and `repos:`");
         return;
     }
     read_fields(reader, "the file", TOP_FIELDS, root, config);

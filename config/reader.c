@@ -49,8 +49,9 @@ const List *reader_entries(Reader *reader, const char *what, const Node *node)
 {
     if (node->kind == NODE_MAP || node->kind == NODE_EMPTY)
         return node->items;
-    problem_at(reader->problems, node->at, "`%s` must be a map; write `key: value` lines under it",
-               what);
+    if (yaml_check_spaces(reader->problems, node->text, node->at))
+        problem_at(reader->problems, node->at,
+                   "`%s` must be a map; write `key: value` lines under it", what);
     return NULL;
 }
 
@@ -78,8 +79,8 @@ const char *reader_text(Reader *reader, const char *what, const Node *node)
         problem_at(reader->problems, node->at,
                    "`%s` takes a single value here, not a list or map; if this is text, quote it",
                    what);
-    else if (strstr(text, NO_BREAK_SPACE))
-        problem_at(reader->problems, node->at, NO_BREAK_SPACE_PROBLEM);
+    else if (!yaml_check_spaces(reader->problems, text, node->at))
+        return NULL;
     else if (!*text)
         problem_at(reader->problems, node->at, "`%s` has no value; give one, or remove it", what);
     else if (strlen(text) > MAX_TEXT_BYTES || strpbrk(text, "\r\n"))

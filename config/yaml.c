@@ -34,6 +34,13 @@ typedef struct {
 
 static const Node *load_node(Loader *loader, int depth);
 
+bool yaml_check_spaces(Problems *problems, const char *text, Position at)
+{
+    return !strstr(text, "\u00A0") ||
+           problem_at(problems, at,
+                      "this line holds a no-break space (U+00A0); type a plain space");
+}
+
 static char *copy_line(const char *text, int line)
 {
     for (int i = 1; i < line && strchr(text, '\n'); i++)
@@ -47,8 +54,8 @@ static bool report_syntax(Loader *loader)
     const struct fy_diag_error *error = fy_diag_errors_iterate(loader->diag, &iterator);
     Position at = error ? (Position){ MAX(error->line, 1), MAX(error->column, 1) } : loader->at;
     g_autofree char *line = copy_line(loader->text, at.line);
-    if (strstr(line, NO_BREAK_SPACE))
-        return problem_at(loader->problems, at, NO_BREAK_SPACE_PROBLEM);
+    if (!yaml_check_spaces(loader->problems, line, at))
+        return false;
     if (line[strspn(line, " ")] == '\t')
         return problem_at(loader->problems, at, "this line is indented with a tab; use spaces");
     return problem_at(loader->problems, at,
@@ -159,8 +166,7 @@ static const Entry *load_entry(Loader *loader, int depth)
         problem_at(loader->problems, key->at, "a key must be text; write `key: value`");
         return NULL;
     }
-    if (strstr(key->text, NO_BREAK_SPACE))
-        problem_at(loader->problems, key->at, NO_BREAK_SPACE_PROBLEM);
+    yaml_check_spaces(loader->problems, key->text, key->at);
     if (value->kind == NODE_EMPTY) /* It has no position of its own. */
         value = POOL_COPY(loader->pool, (&(Node){ NODE_EMPTY, key->at, "" }));
     Entry entry = { g_strstrip(pool_take(loader->pool, g_strdup(key->text))), key->at, value };
@@ -284,6 +290,14 @@ static void discard_output(struct fy_diag *diag G_GNUC_UNUSED, void *user G_GNUC
 {
 }
 
+/* libfyaml takes a tab on an otherwise blank line for indentation. */
+static char *without_stray_tabs(const char *text)
+{
+    g_autoptr(GRegex) blank = g_regex_new(
+        "^ *+\\t[ \\t]*+$", G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF, 0, NULL);
+    return g_regex_replace_literal(blank, text, -1, 0, "", 0, NULL) ?: g_strdup(text);
+}
+
 const Node *yaml_parse(Pool *pool, Problems *problems, const char *text, size_t size)
 {
     if (size > YAML_MAX_BYTES) {
@@ -294,8 +308,8 @@ const Node *yaml_parse(Pool *pool, Problems *problems, const char *text, size_t 
     if (!check_encoding(problems, text, size))
         return NULL;
     g_autofree char *terminated = g_strdup_printf("%.*s\n", (int)size, text);
-    Loader loader = { pool, problems, config_skip_bom(terminated), .at = { 1, 1 },
-                      .anchors = pool_table(pool) };
+    g_autofree char *clean = without_stray_tabs(config_skip_bom(terminated));
+    Loader loader = { pool, problems, clean, .at = { 1, 1 }, .anchors = pool_table(pool) };
 
     /* libfyaml's own output quotes the source line, which may hold a secret. */
     loader.diag = fy_diag_create(&(struct fy_diag_cfg){

@@ -3,10 +3,6 @@
 
 #include "config/problems.h"
 
-/* Text pasted from a web page holds these. They look like spaces, but are not to YAML. */
-#define NO_BREAK_SPACE "\xC2\xA0"
-#define NO_BREAK_SPACE_PROBLEM "this line holds a no-break space (U+00A0); type a plain space"
-
 enum {
     YAML_MAX_BYTES = 1024 * 1024,
     YAML_MAX_DEPTH = 32,
@@ -45,3 +41,7 @@ const Entry *yaml_entry(const Node *map, const char *key);
 
 /* Adds a node's content, but not its layout, to `checksum`. */
 void yaml_hash(const Node *node, GChecksum *checksum);
+
+/* False, with a problem, if `text` holds a no-break space, as pasted text may. Ask this before
+ * saying that text is not what was wanted. */
+bool yaml_check_spaces(Problems *problems, const char *text, Position at);

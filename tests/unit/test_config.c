@@ -181,6 +181,32 @@ TEST(all_problems_come_at_once_in_file_order)
                         "a.yaml:5:5: `alias` has no value; give one, or remove it");
 }
 
+TEST(a_line_of_tabs_is_blank)
+{
+    static const char *const endings[] = { "\t", "\t\n", " \t \r\n\t\r\n", "\t\n  # Note\n" };
+    const char *clean = GITHUB JENKINS "repos:\n a/b:\n  jobs: a\n";
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        assert_string_equal(repo_of(pool_printf(pool, "%s%s", clean, endings[i]))->digest,
+                            repo_of(clean)->digest);
+    assert_refused(pool_printf(pool, "%s\t\n  nope: 1\n", clean), "7:3: unknown key");
+}
+
+TEST(a_no_break_space_by_an_axis_is_the_one_cause_given)
+{
+    static const char *const cases[] = {
+        "  jobs: [{name: a, matrix: [{cxx\u00A0: a}]}]",
+        "  jobs:\n  - name: a\n    matrix:\n    - cxx:\u00A0[a, b]",
+        "  jobs: a\n  axis_defaults:\n    cxx:\u00A0a",
+        "  jobs: [{name: a, matrix: [{cxx: a}], parameters: {A: '${cxx\u00A0}'}}]",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *text = pool_printf(pool, GITHUB JENKINS "repos:\n a/b:\n%s", cases[i]);
+        const char *message = refusal(text, strlen(text));
+        assert_holds(message, "no-break space");
+        assert_null(strchr(message, '\n'));
+    }
+}
+
 TEST(each_mistake_is_named_and_no_secret_is_shown)
 {
     static const char *const cases[][2] = {
@@ -555,6 +581,8 @@ int main(void)
         cmocka_unit_test(the_tested_repository_is_not_its_own_support),
         cmocka_unit_test(the_digest_follows_the_repository_alone),
         cmocka_unit_test(all_problems_come_at_once_in_file_order),
+        cmocka_unit_test(a_line_of_tabs_is_blank),
+        cmocka_unit_test(a_no_break_space_by_an_axis_is_the_one_cause_given),
         cmocka_unit_test(each_mistake_is_named_and_no_secret_is_shown),
         cmocka_unit_test(size_depth_and_aliases_are_bounded),
         cmocka_unit_test(secrets_are_stripped_and_remembered),
