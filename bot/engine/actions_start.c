@@ -67,7 +67,7 @@ static bool repeat(const Visit *visit, const GithubRun *run, GError **error)
         bind_to(&intent, run, run->attempt + 1, visit->now_ms);
     intent.state = BUILD_POSTING;
     intent.wait = WAIT_NONE;
-    intent.missing_ms = visit->now_ms;
+    intent.missing_ms = 0;
     intent.posts++;
     if (!store_build_intend(visit->engine->store, &intent, error))
         return false;
@@ -154,7 +154,12 @@ bool actions_await_attempt(const Visit *visit, const GithubRun *run, GError **er
 {
     Build *build = visit->build;
     int64_t waited_ms = visit->now_ms - build->posted_ms - build->excused_ms;
-    /* Reads lag, so a request with no answer gets time to show before it counts as lost. */
+    /* Reads lag, so a request with no answer counts as lost only after several have missed it,
+     * however long ago it was sent. */
+    if (build->state == BUILD_POSTING && !build->missing_ms) {
+        build->missing_ms = visit->now_ms;
+        build->changed = true;
+    }
     bool is_lost = build->state == BUILD_POSTING &&
                    visit->now_ms - build->missing_ms > POLLS_BEFORE_ASKING_AGAIN * visit->poll_ms;
     if (waited_ms > MIN(RUN_APPEARS_WITHIN_MS, build->queue_timeout_ms))

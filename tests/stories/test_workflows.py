@@ -145,16 +145,20 @@ def test_a_retest_waits_for_a_cancelled_run_to_end(idle_bot, actions):
 
 @pytest.mark.parametrize("applied", [True, False])
 def test_a_crash_during_the_request_to_repeat_repeats_once(idle_bot, github, actions, applied):
+    idle_bot.use_movable_clock()
     pull, run = fail_run(idle_bot, actions)
     fault = github.hang("POST", RERUN, 1, applied=True) if applied else github.drop(
         "POST", RERUN, applied=False)
     order(pull, "/retest")
     fault.wait_until_hit()
-    idle_bot.crash_and_restart()
+    idle_bot.kill()
+    idle_bot.jump(30)  # Its first read after that still shows the old attempt.
+    idle_bot.start()
     fault.clear()
     actions.wait_for_run(pull.head, 2).finish()
     pull.wait_for_status("success")
     assert run.reruns == ["failed"]
+    assert len(github.seen("POST", RERUN)) == (1 if applied else 2)
 
 
 def test_a_refused_repeat_is_an_error(idle_bot, github, actions):
