@@ -23,7 +23,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 C_FILES     = $(shell find base bot config github jenkins tests -name '*.[ch]')
 TIDY_FILES ?= $(filter %.c,$(C_FILES))
 
-.PHONY: all demo test test-all test-extra unit lint tidy install deb clean
+.PHONY: all demo test test-all test-extra test-threads unit lint tidy install deb clean
 .SECONDARY:
 
 all: $(BUILD)/autotester
@@ -71,6 +71,12 @@ test-extra:
 	@set -e; for suite in $(EXTRA); do TOOLS=$(abspath $(BUILD))/tools tests/extra/$$suite/prepare; done
 	TOOLS=$(abspath $(BUILD))/tools AUTOTESTER=$(abspath $(BUILD))/asan/autotester \
 	    $(PYTHON) -m pytest -q -n $(JOBS) --dist loadfile $(EXTRA:%=tests/extra/%) $(PYTEST_FLAGS)
+
+test-threads:
+	@scripts/install-packages build demo test
+	@$(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread' all
+	TSAN_OPTIONS=suppressions=$(abspath tests/harness/tsan.supp) AUTOTESTER=$(abspath $(BUILD))/tsan/autotester \
+	    $(PYTHON) -m pytest -q -n $$(($(JOBS) * 4)) tests/stories $(PYTEST_FLAGS)
 
 unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do G_SLICE=always-malloc $$test; done

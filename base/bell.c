@@ -7,11 +7,7 @@
 
 void bell_init(Bell *bell)
 {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&bell->rung, &attributes);
-    pthread_condattr_destroy(&attributes);
+    pthread_cond_init(&bell->rung, NULL);
     pthread_mutex_init(&bell->lock, NULL);
     bell->count = 0;
 }
@@ -48,7 +44,7 @@ void bell_wait(Bell *bell, uint64_t seen, int64_t until_ms)
             break;
         int64_t end_ms = clock_monotonic_ms() + wait_ms + 1;
         struct timespec end = { end_ms / 1000, end_ms % 1000 * 1000000 };
-        pthread_cond_timedwait(&bell->rung, &bell->lock, &end);
+        pthread_cond_clockwait(&bell->rung, &bell->lock, CLOCK_MONOTONIC, &end);
     }
     pthread_mutex_unlock(&bell->lock);
 }

@@ -68,6 +68,7 @@ def test_a_token_is_renewed_before_it_expires(idle_bot, github, jenkins, app):
     idle_bot.start()
     github.advance(55 * 60)
     idle_bot.wait_for(lambda: len(installation.tokens) == 2, "a second token")
+    idle_bot.wait_for_polls(github.repo, 3)  # No request with the first is still on its way.
     github.advance(10 * 60)
 
     assert_passes(github.repo, jenkins)
