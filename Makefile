@@ -20,10 +20,11 @@ SOURCES    := $(wildcard base/*.c config/*.c github/*.c jenkins/*.c bot/*/*.c)
 OBJECTS    := $(SOURCES:%.c=$(BUILD)/%.o)
 MAIN       := $(BUILD)/bot/cli/main.o
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+SIMULATION := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/simulation/*.c))
 C_FILES     = $(shell find base bot config github jenkins tests -name '*.[ch]')
 TIDY_FILES ?= $(filter %.c,$(C_FILES))
 
-.PHONY: all demo test test-all test-extra test-threads unit lint tidy install deb clean
+.PHONY: all demo test test-all test-extra test-threads unit simulate lint tidy install deb clean
 .SECONDARY:
 
 all: $(BUILD)/autotester
@@ -48,6 +49,9 @@ $(BUILD)/autotester: $(MAIN) $(BUILD)/libautotester.a
 
 $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(BUILD)/libautotester.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LINK) -lcmocka -o $@
+
+$(BUILD)/simulate: $(SIMULATION) $(BUILD)/libautotester.a
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LINK) -Wl,--wrap=clock_now_ms -o $@
 
 demo:
 	@scripts/install-packages build demo $(if $(KEEP),faketime)
@@ -78,8 +82,14 @@ test-threads:
 	TSAN_OPTIONS=suppressions=$(abspath tests/harness/tsan.supp) AUTOTESTER=$(abspath $(BUILD))/tsan/autotester \
 	    $(PYTHON) -m pytest -q -n $$(($(JOBS) * 4)) tests/stories $(PYTEST_FLAGS)
 
-unit: $(UNIT_TESTS)
+unit: $(UNIT_TESTS) $(BUILD)/simulate
 	@set -e; for test in $^; do G_SLICE=always-malloc $$test; done
+
+HISTORIES ?= 1000
+SEED      ?= 1
+
+simulate: $(BUILD)/simulate
+	$< $(HISTORIES) $(SEED)
 
 lint: tidy
 	clang-format --dry-run -Werror $(C_FILES)
@@ -111,4 +121,4 @@ deb:
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(SIMULATION:.o=.d)

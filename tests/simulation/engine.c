@@ -1,0 +1,367 @@
+/* Stands in for bot/engine and Jenkins. It makes the same calls to the policy and the store, one at
+ * a time and in a seeded order. */
+#include "bot/policy/build.h"
+#include "bot/report/report.h"
+#include "jenkins/jenkins.h"
+#include "tests/simulation/simulation.h"
+
+enum {
+    MOST_ROUNDS = 5000,
+    QUIET_MS = 10 * 60 * 1000,
+};
+
+/* Ends the history if a call to the store, which is given `&error`, fails. */
+#define STORE(call)                                                                                \
+    ({                                                                                             \
+        GError *error = NULL;                                                                      \
+        __auto_type result = call;                                                                 \
+        require(world, !error, "the store failed: %s", error ? error->message : "");               \
+        result;                                                                                    \
+    })
+
+void open_store(World *world)
+{
+    g_clear_pointer(&world->store, store_close);
+    memset(world->sleeps, 0, sizeof world->sleeps);
+    world->store = STORE(store_open(world->state_dir, &error));
+}
+
+void wake(World *world, Wake wake)
+{
+    g_autoptr(GPtrArray) wakes = g_ptr_array_new();
+    list_add(wakes, &wake);
+    STORE(store_wake(world->store, wakes, &error));
+}
+
+static bool deliver(World *world)
+{
+    guint waiting = world->deliveries->len;
+    for (guint i = waiting; i-- > 0;) {
+        const Delivery *delivery = list_at(world->deliveries, i);
+        if (delivery->due_ms <= world->now_ms) {
+            wake(world, delivery->wake);
+            g_ptr_array_remove_index(world->deliveries, i);
+        }
+    }
+    return world->deliveries->len < waiting;
+}
+
+bool poll_github(World *world)
+{
+    g_autoptr(Pool) pool = pool_new();
+    List *records = STORE(store_pulls_open(world->store, pool, REPO_ID, &error));
+    bool has_woken = false;
+    for (int i = 0; i < PULLS; i++) {
+        const Version *version = present(&world->pulls[i]);
+        bool differs = version->open;
+        LIST_EACH (const Pull, record, records)
+            if (record->number == i + 1)
+                differs = record->updated_at_s != version->from_ms / SECOND_MS ||
+                          (sha_is_set(&record->watched_target) &&
+                           commit_of(record->watched_target.hex) != world->tips[version->base]);
+        if (differs)
+            wake(world, (Wake){ REPO_ID, i + 1 });
+        has_woken |= differs;
+    }
+    return has_woken;
+}
+
+static bool fetch(World *world, Pool *pool)
+{
+    List *tasks = STORE(store_git_tasks(world->store, pool, &error));
+    GitTask *task = list_at(tasks, 0);
+    if (!task || task->due_at > world->now_ms) {
+        wait_for(world, task ? task->due_at : 0);
+        return false;
+    }
+    GitTask done = { task->repo,
+                     task->number,
+                     task->serial,
+                     task->head,
+                     task->branch,
+                     .target = task->target,
+                     .finished_ms = world->now_ms };
+    int tip = world->tips[index_of(base_names, BASES, task->branch)];
+    if (fault(world)) {
+        done.failures = task->failures + 1;
+        done.error = "early EOF <img src=x>";
+        done.due_at = world->now_ms + clock_backoff_ms(done.failures, 0);
+    } else if (conflicts(world, commit_of(task->head.hex), tip)) {
+        done.target = sha_of(tip);
+        done.conflicts = pool_list(pool);
+        list_add(done.conflicts, AWKWARD);
+    } else {
+        done.target = sha_of(tip);
+        done.merged = sha_of(9999999);
+        done.changed = pool_list(pool);
+        list_add(done.changed, AWKWARD);
+    }
+    return STORE(store_git_finish(world->store, &done, &error));
+}
+
+static void trigger(World *world, Pool *pool, Build *build)
+{
+    static const Declared parameters[] = {
+        { "PULLREQUESTNUM" },     { "PROJECT_SOURCE_SHA" }, { "PROJECT_TARGET_BRANCH" },
+        { "PROJECT_TARGET_SHA" }, { "PR_LABELS" },          { "PROJECT_SOURCE_REPO" },
+    };
+    static const char *const bad_results[] = { "FAILURE", "UNSTABLE", "ABORTED", "NOT_BUILT" };
+    List *declared = pool_list(pool);
+    for (size_t i = 0; i < G_N_ELEMENTS(parameters); i++)
+        list_add(declared, &parameters[i]);
+    const Job *job = STORE(store_build_job(world->store, pool, build, &error));
+    require(world, build_compose(pool, build, job, declared, world->now_ms), "nothing to send");
+    build->state = BUILD_POSTING;
+    build->posted_ms = world->now_ms;
+    STORE(store_build_intend(world->store, build, &error));
+
+    ModelBuild started = {
+        .number = commit_of(pairs_get(build->sent, "PULLREQUESTNUM")),
+        .job = index_of(job_names, JOBS, build->path),
+        .head = commit_of(pairs_get(build->sent, "PROJECT_SOURCE_SHA")),
+        .base = index_of(base_names, BASES, pairs_get(build->sent, "PROJECT_TARGET_BRANCH")),
+        .target = commit_of(pairs_get(build->sent, "PROJECT_TARGET_SHA")),
+    };
+    started.ends_ms = world->now_ms + 1 + pick(world, chance(world, 70) ? 3000 : 60000);
+    started.result = world->is_kind || chance(world, 80) ? "SUCCESS" : bad_results[pick(world, 4)];
+    note(world, "#%d Jenkins starts %s of %d onto %d, which will end in %s", started.number,
+         build->path, started.head, started.target, started.result);
+    check_trigger(world, &started, build->sent);
+    world->triggers++;
+    list_add(world->builds, POOL_COPY(world->pool, &started));
+    build->build_number = build->queue_id = world->builds->len;
+    build->state = BUILD_RUNNING;
+    build->started_ms = world->now_ms;
+    build->changed = true;
+}
+
+static void follow(World *world, Build *build)
+{
+    ModelBuild *real = list_at(world->builds, build->queue_id - 1);
+    if (real && real->ends_ms <= world->now_ms) {
+        real->heard_ms = world->now_ms;
+        build_conclude_by_result(build, real->result, "", world->now_ms);
+    } else if (build->wish == WISH_STOP) {
+        build_conclude(build, VERDICT_CANCELLED, CAUSE_NONE, NULL, world->now_ms);
+        if (real)
+            real->stopped = true;
+    } else {
+        wait_for(world, real ? real->ends_ms : build->wish == WISH_GO ? build->wanted_ms : 0);
+        return;
+    }
+    build->state = BUILD_DONE;
+}
+
+static bool explain(World *world, Pool *pool)
+{
+    Build *build = NULL;
+    STORE(store_findings_next(world->store, pool, "main", 0, 0, &build, &error));
+    if (!build)
+        return false;
+    build->explained = true;
+    build->failed_test_count = 1;
+    build->failed_tests = pool_list(pool);
+    pairs_set(pool, build->failed_tests, AWKWARD, AWKWARD);
+    build->excerpt = "```\n" AWKWARD;
+    return STORE(store_findings_save(world->store, build, &error));
+}
+
+static bool execute_builds(World *world, Pool *pool)
+{
+    List *builds = STORE(store_builds_live(world->store, pool, "main", &error));
+    bool has_worked = false;
+    LIST_EACH (Build, build, builds)
+        follow(world, build);
+    LIST_EACH (Build, build, builds) {
+        if (build->state == BUILD_WANTED && build->wish == WISH_GO &&
+            build->wanted_ms <= world->now_ms)
+            trigger(world, pool, build);
+        has_worked |= build->changed;
+    }
+    STORE(store_builds_save(world->store, builds, &error));
+    return has_worked;
+}
+
+static void apply_write(World *world, Write *write)
+{
+    ModelPull *pull = &world->pulls[write->number - 1];
+    check_write(world, write);
+    world->writes++;
+    if (write->kind == WRITE_STATUS) {
+        Write shown = { .state = write->state, .body = pool_strdup(world->pool, write->body) };
+        g_hash_table_insert(
+            world->statuses,
+            (char *)pool_printf(world->pool, "%s %s", write->head.hex, write->subject),
+            POOL_COPY(world->pool, &shown));
+        note(world, "status of %d: %s: %s", commit_of(write->head.hex), write->subject, shown.body);
+    } else if (write->kind == WRITE_COMMENT && !write->remote_id) {
+        write->remote_id = add_comment(world, pull, BOT, write->body);
+    } else if (write->kind == WRITE_LABEL_ON || write->kind == WRITE_LABEL_OFF) {
+        set_label(world, pull, index_of(world->repo->labels, LABEL_COUNT, write->subject), BOT,
+                  write->kind == WRITE_LABEL_ON);
+    }
+}
+
+static bool write_out(World *world, Pool *pool)
+{
+    Write *write = NULL;
+    int64_t next_ms = 0;
+    STORE(store_outbox_next(world->store, pool, URGENCY_PROGRESS, world->now_ms, &write, &next_ms,
+                            &error));
+    wait_for(world, next_ms);
+    if (!write)
+        return false;
+    if (fault(world)) {
+        write->due_at = world->now_ms + clock_backoff_ms(++write->failures, 0);
+    } else {
+        apply_write(world, write);
+        write->failures = 0;
+        write->sent_ms = world->now_ms;
+        write->due_at = 0;
+    }
+    return STORE(
+        store_outbox_save(world->store, write, report_progress_gap_ms(world->config), &error));
+}
+
+static void merge(World *world, ModelPull *pull, Pull *record)
+{
+    if (fault(world)) {
+        record->merge_refusal = "Required status check is expected <img src=x>";
+        record->merged_onto = (Sha){ 0 };
+    } else if (present(pull)->open && present(pull)->head == commit_of(record->head.hex)) {
+        note(world, "#%d is merged", pull->number);
+        Version *version = change(world, pull);
+        version->open = false;
+        version->merged = true;
+        move_tip(world, version->base);
+        record->merge_refusal = NULL;
+        world->merges++;
+    } else if (!present(pull)->merged) {
+        record->merged_onto = (Sha){ 0 };
+    }
+    if (!fault(world)) /* Else the process has died first. */
+        STORE(store_merge_outcome(world->store, record, &error));
+}
+
+static Decision *decide(World *world, Pool *pool, const ModelPull *pull, Snapshot *snapshot)
+{
+    snapshot->bot = person(BOT);
+    snapshot->seen = read_pull(world, pool, pull, snapshot->pull);
+    snapshot->facts = pool_list(pool);
+    for (;;) {
+        Decision *decision = pull_decide(pool, snapshot, world->config, world->repo, world->now_ms);
+        if (!list_size(decision->questions))
+            return decision;
+        LIST_EACH (const Question, question, decision->questions)
+            list_add(snapshot->facts, answer(world, pool, pull, question));
+    }
+}
+
+/* Other threads, and people, go on while a worker is between its look and its commit. */
+static void interleave(World *world, Pool *pool)
+{
+    world->now_ms += pick(world, 300);
+    if (chance(world, 15))
+        someone_acts(world);
+    deliver(world);
+    fetch(world, pool);
+    execute_builds(world, pool);
+    write_out(world, pool);
+    memset(world->sleeps, 0, sizeof world->sleeps);
+}
+
+static bool pass(World *world, Pool *pool)
+{
+    int64_t next_ms = 0;
+    List *due = STORE(store_pulls_due(world->store, pool, PULLS, world->now_ms, &next_ms, &error));
+    wait_for(world, next_ms);
+    if (!due->len)
+        return false;
+    const Pull *claimed = list_at(due, pick(world, (int)due->len));
+    ModelPull *pull = &world->pulls[claimed->number - 1];
+    Snapshot snapshot = { 0 };
+    STORE(store_load(world->store, pool, REPO_ID, pull->number, &snapshot, &error));
+    if (fault(world) && chance(world, 40)) {
+        int64_t due_ms = world->now_ms + clock_backoff_ms(snapshot.pull->failures + 1, 0);
+        return STORE(store_postpone(world->store, snapshot.pull, due_ms, &error));
+    }
+    Decision *decision = decide(world, pool, pull, &snapshot);
+    Report report = { pool, world->config, world->repo, &snapshot, decision, jenkins_page_url };
+    Outgoing outgoing = report_outgoing(&report);
+    decision->pull.reason = pool_take(pool, text_line(report_reason(&report), 400));
+    note(world, "#%d look at %d as of %d, run %d: %s", pull->number,
+         commit_of(snapshot.seen.head.hex),
+         (int)(snapshot.seen.updated_at_s % (DAY_MS / SECOND_MS)), decision->pull.run,
+         decision->pull.reason);
+    check_decision(world, pull, &snapshot, decision, &outgoing);
+    world->passes++;
+
+    if (fault(world))
+        interleave(world, pool);
+    if (fault(world) && chance(world, 30)) {
+        note(world, "#%d that pass is dropped before its commit", pull->number);
+        return true;
+    }
+    STORE(store_commit(world->store, decision, &outgoing, &error));
+    if (decision->merging == MERGING_NOW && !fault(world))
+        merge(world, pull, &decision->pull);
+    return true;
+}
+
+/* As a thread does, a part sleeps until its bell rings or its time comes. */
+static bool take_turn(World *world, Pool *pool, Topic topic)
+{
+    static bool (*const parts[TOPIC_COUNT])(World *, Pool *) = {
+        [TOPIC_PULLS] = pass,       [TOPIC_GIT] = fetch,        [TOPIC_BUILDS] = execute_builds,
+        [TOPIC_FINDINGS] = explain, [TOPIC_OUTBOX] = write_out,
+    };
+    Sleep *sleep = &world->sleeps[topic];
+    uint64_t rings = bell_count(store_bell(world->store, topic));
+    if (rings == sleep->rings && world->now_ms < sleep->until_ms)
+        return false;
+    if (fault(world)) {
+        *sleep = (Sleep){ rings, world->now_ms + pick(world, 20000) };
+        return false;
+    }
+    world->next_ms = INT64_MAX;
+    bool has_worked = parts[topic](world, pool);
+    *sleep = (Sleep){ rings, has_worked ? 0 : world->next_ms };
+    return has_worked;
+}
+
+/* Gives each part a turn, and moves the clock on, at most to `end_ms` if all are idle. */
+static void run_round(World *world, int64_t end_ms)
+{
+    g_autoptr(Pool) pool = pool_new();
+    bool has_worked = deliver(world);
+    for (Topic topic = 0; topic < TOPIC_COUNT; topic++)
+        has_worked |= take_turn(world, pool, topic);
+
+    world->next_ms = end_ms;
+    for (Topic topic = 0; topic < TOPIC_COUNT; topic++)
+        wait_for(world, world->sleeps[topic].until_ms);
+    LIST_EACH (const Delivery, delivery, world->deliveries)
+        wait_for(world, delivery->due_ms);
+    world->now_ms =
+        has_worked ? world->now_ms + 1 + pick(world, 40) : MAX(world->next_ms, world->now_ms + 1);
+}
+
+void run_until(World *world, int64_t end_ms)
+{
+    while (world->now_ms < end_ms)
+        run_round(world, end_ms);
+}
+
+void settle(World *world)
+{
+    for (int round = 0;; round++) {
+        require(world, round < MOST_ROUNDS, "it never settles");
+        int64_t end_ms = world->now_ms + QUIET_MS;
+        run_round(world, end_ms);
+        if (world->now_ms < end_ms)
+            continue;
+        world->now_ms = end_ms - QUIET_MS / 2; /* So that nothing else is about to fall due. */
+        if (!poll_github(world))
+            return;
+    }
+}

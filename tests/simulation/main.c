@@ -1,0 +1,135 @@
+/* Usage: simulate HISTORIES FIRST_SEED. With no arguments, the fixed set. */
+#include <glib/gstdio.h>
+#include <stdio.h>
+
+#include "tests/simulation/simulation.h"
+
+enum {
+    FIXED_HISTORIES = 25
+};
+
+static World world;
+
+/* The linker sends the product's calls of clock_now_ms here. */
+int64_t __wrap_clock_now_ms(void);
+int64_t __wrap_clock_now_ms(void)
+{
+    return world.now_ms;
+}
+
+static void restart(void)
+{
+    note(&world, "the bot stops");
+    for (int missed = pick(&world, 4); missed > 0; missed--) {
+        world.now_ms += pick(&world, 20000);
+        someone_acts(&world);
+    }
+    world.now_ms += chance(&world, 20) ? 3 * HOUR_MS : 0;
+    g_ptr_array_set_size(world.deliveries, 0);
+    note(&world, "the bot starts");
+    open_store(&world);
+    poll_github(&world);
+}
+
+static void play_with_faults(void)
+{
+    /* Races need short gaps, and labels long ones. */
+    static const int longest_gaps_ms[] = { 50, 1000, 1000, 4000, 20000, 40000 };
+    for (int steps = 10 + pick(&world, 30); steps > 0; steps--) {
+        someone_acts(&world);
+        if (chance(&world, 4))
+            restart();
+        if (chance(&world, 3))
+            configure(&world);
+        if (chance(&world, 15))
+            poll_github(&world);
+        int longest_ms = longest_gaps_ms[pick(&world, G_N_ELEMENTS(longest_gaps_ms))];
+        run_until(&world, world.now_ms + pick(&world, longest_ms));
+    }
+}
+
+static void play_to_the_end(void)
+{
+    note(&world, "faults stop");
+    world.fault_percent = 0;
+    settle(&world);
+    check_settled(&world);
+
+    note(&world, "from now on every build passes");
+    world.is_kind = true;
+    for (int base = 0; base < BASES; base++)
+        move_tip(&world, base);
+    for (int i = 0; i < PULLS; i++)
+        maintainers_see_it_through(&world, &world.pulls[i]);
+    settle(&world);
+    check_settled(&world);
+    for (int i = 0; i < PULLS; i++)
+        check_seen_through(&world, &world.pulls[i]);
+}
+
+static void play(guint32 seed, const char *state_dir)
+{
+    g_autoptr(Pool) pool = pool_new();
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    g_autoptr(GString) history = g_string_new(NULL);
+    world = (World){ pool,
+                     random,
+                     seed,
+                     history,
+                     .now_ms = 20000 * DAY_MS,
+                     .state_dir = state_dir,
+                     .deliveries = pool_list(pool),
+                     .builds = pool_list(pool),
+                     .statuses = pool_table(pool) };
+    world.fault_percent = 2 + pick(&world, 25);
+    world.has_push_log = chance(&world, 60);
+    note(&world, "faults: %d%%; push log: %d", world.fault_percent, world.has_push_log);
+    open_store(&world);
+    configure(&world);
+    for (int base = 0; base < BASES; base++)
+        world.tips[base] = ++world.commits;
+    for (int i = 0; i < PULLS; i++) {
+        world.pulls[i].number = i + 1;
+        open_pull(&world, &world.pulls[i]);
+    }
+    play_with_faults();
+    play_to_the_end();
+
+    store_close(world.store);
+    const char *database = pool_printf(pool, "%s/autotester.db", state_dir);
+    check_database(&world, database);
+    g_unlink(database);
+    g_unlink(pool_printf(pool, "%s/lock", state_dir));
+}
+
+int main(int argc, char **argv)
+{
+    guint64 count = FIXED_HISTORIES, first = 1;
+    if (argc != 1 &&
+        (argc != 3 || !g_ascii_string_to_unsigned(argv[1], 10, 1, G_MAXINT32, &count, NULL) ||
+         !g_ascii_string_to_unsigned(argv[2], 10, 0, G_MAXINT32, &first, NULL))) {
+        fprintf(stderr, "usage: simulate [HISTORIES FIRST_SEED], both numbers below 2^31\n");
+        return 2;
+    }
+    char state_dir[] = "/dev/shm/autotester-simulation-XXXXXX";
+    if (!g_mkdtemp(state_dir)) {
+        perror(state_dir);
+        return 2;
+    }
+    g_setenv("SIMULATED_TOKEN", MARKER_SECRET, TRUE);
+
+    long passes = 0, builds = 0, merges = 0;
+    for (guint64 i = 0; i < count; i++) {
+        play(first + i, state_dir);
+        passes += world.passes;
+        builds += world.triggers;
+        merges += world.merges;
+        if ((i + 1) % 500 == 0 || i + 1 == count) {
+            printf("Simulation: %ld histories hold (%ld passes, %ld builds, %ld merges)\n",
+                   (long)i + 1, passes, builds, merges);
+            fflush(stdout);
+        }
+    }
+    g_rmdir(state_dir);
+    return 0;
+}
