@@ -261,7 +261,7 @@ static Decision *decide(World *world, Pool *pool, const ModelPull *pull, Snapsho
 static void interleave(World *world, Pool *pool)
 {
     world->now_ms += pick(world, 300);
-    if (chance(world, 15))
+    if (fault(world) && chance(world, 50))
         someone_acts(world);
     deliver(world);
     fetch(world, pool);
@@ -296,7 +296,7 @@ static bool pass(World *world, Pool *pool)
     check_decision(world, pull, &snapshot, decision, &outgoing);
     world->passes++;
 
-    if (fault(world))
+    if (chance(world, 25))
         interleave(world, pool);
     if (fault(world) && chance(world, 30)) {
         note(world, "#%d that pass is dropped before its commit", pull->number);
