@@ -243,7 +243,7 @@ static void merge(World *world, ModelPull *pull, Pull *record)
         STORE(store_merge_outcome(world->store, record, &error));
 }
 
-static Decision *decide(World *world, Pool *pool, const ModelPull *pull, Snapshot *snapshot)
+static Decision *decide(World *world, Pool *pool, ModelPull *pull, Snapshot *snapshot)
 {
     snapshot->bot = person(BOT);
     snapshot->seen = read_pull(world, pool, pull, snapshot->pull);

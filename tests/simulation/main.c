@@ -8,6 +8,9 @@ enum {
     FIXED_HISTORIES = 25
 };
 
+/* The fixed set also has these, each of which has shown something. */
+static const guint32 telling_seeds[] = { 90, 919 };
+
 static World world;
 
 /* The linker sends the product's calls of clock_now_ms here. */
@@ -117,6 +120,9 @@ int main(int argc, char **argv)
         return 2;
     }
     g_setenv("SIMULATED_TOKEN", MARKER_SECRET, TRUE);
+
+    for (size_t i = 0; argc == 1 && i < G_N_ELEMENTS(telling_seeds); i++)
+        play(telling_seeds[i], state_dir);
 
     long passes = 0, builds = 0, merges = 0;
     for (guint64 i = 0; i < count; i++) {

@@ -159,7 +159,7 @@ void set_label(World *world, ModelPull *pull, Label label, Role actor, bool on);
 int64_t add_comment(World *world, ModelPull *pull, Role author, const char *body);
 void move_tip(World *world, int base);
 bool conflicts(const World *world, int head, int target);
-Sighting read_pull(World *world, Pool *pool, const ModelPull *pull, const Pull *stored);
+Sighting read_pull(World *world, Pool *pool, ModelPull *pull, const Pull *stored);
 const Fact *answer(World *world, Pool *pool, const ModelPull *pull, const Question *question);
 
 /* people.c */

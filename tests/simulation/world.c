@@ -163,12 +163,17 @@ static const Version *read_version(World *world, const ModelPull *pull)
     return list_at(recent, pick(world, (int)recent->len));
 }
 
-Sighting read_pull(World *world, Pool *pool, const ModelPull *pull, const Pull *stored)
+Sighting read_pull(World *world, Pool *pool, ModelPull *pull, const Pull *stored)
 {
     const Version *version = read_version(world, pull);
     const Version *old = list_at(pull->versions, pick(world, (int)pull->versions->len));
     if (fault(world) && old->from_ms / SECOND_MS < stored->updated_at_s)
         version = old;
+    /* A known limit: within one second, an older head that the bot never saw looks like a push. */
+    pull->causes += version->head != present(pull)->head &&
+                    version->from_ms / SECOND_MS == stored->updated_at_s &&
+                    version->head != commit_of(stored->head.hex) &&
+                    version->head != commit_of(stored->previous_head.hex);
 
     List *labels = pool_list(pool);
     for (int label = 0; label < LABEL_COUNT; label++)
