@@ -1,0 +1,146 @@
+"""The three stories, and playing one of them with or without a crash."""
+
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Optional
+
+import yaml
+
+from crash_steps import Step
+from crash_world import World
+from fakes.jenkins import Build
+from harness import BRANCH, PRE_MERGE, PRE_TEST, REPO, TEST, inspect
+from harness.jobs import RETEST, order, set_jobs
+from harness.merging import AUTOMERGE, approve, start_merging
+from harness.process import ROOT
+
+EXAMPLE = ROOT / "config/examples/kokkos-kernels.yaml"
+
+
+def running(world: World, count: int) -> list[Build]:
+    """The next builds, once the bot follows them."""
+    builds = world.jenkins.wait_for_builds(count, world.pull.head)
+    world.bot.wait_for(lambda: all(
+        world.bot.query("SELECT 1 FROM builds WHERE path = ? AND build_number = ?",
+                        build.job.name, build.number)
+        for build in builds), "the bot to find its builds")
+    return sorted(builds, key=lambda build: build.job.name)
+
+
+def finish(world: World, builds: list[Build], result: str = "SUCCESS") -> None:
+    failed = result != "SUCCESS"
+    for build in builds:
+        build.finish(result, duration_s=492, log="a.c:1:1: error: no luck\n" if failed else "")
+    world.pull.wait_for_status("failure" if failed else "success")
+
+
+def reference(world: World) -> None:
+    """With the first three of the example's jobs."""
+    bot, github = world.bot, world.github
+    bot.repo_config.update(yaml.safe_load(EXAMPLE.read_text())["repos"][REPO])
+    set_jobs(bot, *bot.repo_config["jobs"][:3])
+    with world.phase("start"):
+        bot.start()
+    with world.phase("open"):
+        pull = world.pull = github.open_pull(author="outsider")
+        pull.wait_for_comment("Requires Inspection")
+    github.repo.commit(BRANCH, {"later.txt": "develop moves on\n"}, "Move on")
+    with world.phase("inspect"):
+        world.may_build = True
+        inspect(pull)
+        builds = running(world, 3)
+    assert {each.parameters["KOKKOSKERNELS_TARGET_SHA"] for each in builds} == {github.repo.tip()}
+    with world.phase("approve"):
+        approve(pull)
+        pull.wait_for_status("success", PRE_MERGE)
+    with world.phase("progress"):
+        builds[0].finish(duration_s=492)
+        pull.wait_for_status("pending", containing="1 of 3")
+    with world.phase("pass"):
+        finish(world, builds[1:])
+    assert (len(world.jenkins.builds), len(pull.bot_comments)) == (3, 3)
+
+
+def retest(world: World) -> None:
+    """By command and then by label."""
+    world.bot.repo_config["report"] = {"log_lines": 5}
+    set_jobs(world.bot, "gcc")
+    world.bot.start()
+    world.may_build = True
+    with world.phase("open"):
+        pull = world.pull = world.github.open_pull(author="maintainer")
+        builds = running(world, 1)
+    with world.phase("fail"):
+        finish(world, builds, "FAILURE")
+        pull.wait_for_comment("no luck")
+    with world.phase("command"):
+        world.github.advance(2)
+        order(pull, "/retest")
+        builds = running(world, 1)
+    finish(world, builds, "FAILURE")
+    pull.wait_for_comment("no luck", 2)
+    with world.phase("label"):
+        world.github.advance(2)
+        pull.label(RETEST)
+        builds = running(world, 1)
+        pull.wait_until_unlabelled(RETEST)
+    finish(world, builds)
+    assert len(world.jenkins.builds) == 3
+
+
+def automerge(world: World) -> None:
+    set_jobs(world.bot, "gcc")
+    world.github.repo.required_contexts = [PRE_TEST, TEST, PRE_MERGE]
+    start_merging(world.bot, "label")
+    world.may_build = True
+    pull = world.pull = world.github.open_pull(author="maintainer")
+    builds = running(world, 1)
+    approve(pull)
+    pull.wait_for_status("success", PRE_MERGE)
+    world.settle()
+    with world.phase("label"):
+        world.github.advance(2)
+        pull.label(AUTOMERGE)
+    assert not pull.merged
+    with world.phase("merge"):
+        finish(world, builds)
+        pull.wait_until_merged()
+    assert [call.status for call in world.github.seen("PUT") if call.status] == [200]
+
+
+STORIES = {story.__name__: story for story in (reference, retest, automerge)}
+
+
+@dataclass
+class Outcome:
+    steps: list[Step]
+    exit_status: Optional[int]
+    state: list[str]
+    problems: list[str]
+    log: str
+
+
+def play(story: str, target: Optional[Step] = None, applied: bool = False) -> Outcome:
+    with TemporaryDirectory(prefix="crashes-") as directory:
+        world = World(Path(directory), story, target, applied)
+        state = []
+        try:
+            STORIES[story](world)
+            world.settle()
+            state = world.state()
+        except Exception:
+            world.problems.append(traceback.format_exc())
+        finally:
+            world.close()
+        return Outcome(world.steps, world.exit_status, state, world.problems, world.bot.log)
+
+
+def crash_at(step: Step, applied: bool, tries: int) -> Outcome:
+    """Plays again only if the step did not occur and nothing went wrong."""
+    for _ in range(tries):
+        outcome = play(step.story, step, applied)
+        if outcome.problems or step in outcome.steps:
+            break
+    return outcome
