@@ -9,7 +9,7 @@ enum {
 };
 
 /* The fixed set also has these, each of which has shown something. */
-static const guint32 telling_seeds[] = { 90, 919 };
+static const guint32 telling_seeds[] = { 90, 919, 52183 };
 
 static World world;
 

@@ -174,6 +174,10 @@ Sighting read_pull(World *world, Pool *pool, ModelPull *pull, const Pull *stored
                     version->from_ms / SECOND_MS == stored->updated_at_s &&
                     version->head != commit_of(stored->head.hex) &&
                     version->head != commit_of(stored->previous_head.hex);
+    /* And an older target looks like a retarget. */
+    pull->causes += version->base != present(pull)->base &&
+                    version->from_ms / SECOND_MS == stored->updated_at_s &&
+                    !text_equal(base_names[version->base], stored->base);
 
     List *labels = pool_list(pool);
     for (int label = 0; label < LABEL_COUNT; label++)
