@@ -9,7 +9,7 @@ enum {
 };
 
 /* The fixed set also has these, each of which has shown something. */
-static const guint32 telling_seeds[] = { 90, 919, 52183 };
+static const guint32 telling_seeds[] = { 90, 919, 52183, 54450 };
 
 static World world;
 
@@ -62,10 +62,13 @@ static void play_to_the_end(void)
     world.is_kind = true;
     for (int base = 0; base < BASES; base++)
         move_tip(&world, base);
-    for (int i = 0; i < PULLS; i++)
-        maintainers_see_it_through(&world, &world.pulls[i]);
-    settle(&world);
-    check_settled(&world);
+    /* A run that is under way ignores /retest, and may then end with a stale pass. */
+    for (int rounds = 1 + world.settings.goes_stale; rounds > 0; rounds--) {
+        for (int i = 0; i < PULLS; i++)
+            maintainers_see_it_through(&world, &world.pulls[i]);
+        settle(&world);
+        check_settled(&world);
+    }
     for (int i = 0; i < PULLS; i++)
         check_seen_through(&world, &world.pulls[i]);
 }
