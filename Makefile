@@ -24,7 +24,7 @@ SIMULATION := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/simulation/*.c))
 C_FILES     = $(shell find base bot config github jenkins tests -name '*.[ch]')
 TIDY_FILES ?= $(filter %.c,$(C_FILES))
 
-.PHONY: all demo test test-all test-extra test-threads unit simulate lint tidy install deb clean
+.PHONY: all bench demo test test-all test-extra test-threads unit simulate lint tidy install deb clean
 .SECONDARY:
 
 all: $(BUILD)/autotester
@@ -90,6 +90,11 @@ SEED      ?= 1
 
 simulate: $(BUILD)/simulate
 	$< $(HISTORIES) $(SEED)
+
+bench:
+	@scripts/install-packages build demo bench
+	@$(MAKE) --no-print-directory -j$(JOBS) all
+	@AUTOTESTER=$(abspath $(BUILD))/autotester PYTHONPATH=tests $(PYTHON) -m bench $(MEASURES)
 
 lint: tidy
 	clang-format --dry-run -Werror $(C_FILES)

@@ -1,0 +1,34 @@
+"""Runs the named measures, or all of them. Exits with 1 if a target is missed."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+from typing import Callable, Iterable
+
+from .figures import HEADING, Row
+
+MEASURES: dict[str, Callable[[Path], Iterable[Row]]] = {
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
+    parser.add_argument("measures", nargs="*", metavar="MEASURE", help=", ".join(MEASURES))
+    names = parser.parse_args().measures or list(MEASURES)
+    for name in names:
+        if name not in MEASURES:
+            parser.error(f"no measure is called '{name}'; there are: {', '.join(MEASURES)}")
+
+    missed = False
+    print(HEADING, flush=True)
+    for name in names:
+        with tempfile.TemporaryDirectory(prefix=f"bench-{name}-") as directory:
+            for row in MEASURES[name](Path(directory)):
+                print(row, flush=True)
+                missed |= row.met is False
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
