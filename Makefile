@@ -24,7 +24,7 @@ SIMULATION := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/simulation/*.c))
 C_FILES     = $(shell find base bot config github jenkins tests -name '*.[ch]')
 TIDY_FILES ?= $(filter %.c,$(C_FILES))
 
-.PHONY: all bench demo test test-all test-extra test-threads unit simulate lint tidy install deb clean
+.PHONY: all bench demo test test-all test-extra test-threads fuzz fuzz-build unit simulate lint tidy install deb clean
 .SECONDARY:
 
 all: $(BUILD)/autotester
@@ -82,6 +82,26 @@ test-threads:
 	TSAN_OPTIONS=suppressions=$(abspath tests/harness/tsan.supp) AUTOTESTER=$(abspath $(BUILD))/tsan/autotester \
 	    $(PYTHON) -m pytest -q -n $$(($(JOBS) * 4)) tests/stories $(PYTEST_FLAGS)
 
+FUZZ_TARGETS ?= $(patsubst tests/extra/fuzz/fuzz_%.c,%,$(wildcard tests/extra/fuzz/fuzz_*.c))
+FUZZ_BUILD   ?= $(BUILD)/tools/fuzz
+FUZZ_SECONDS ?= 600
+FUZZ_SOURCES := $(filter-out bot/%,$(SOURCES)) $(patsubst %,bot/policy/%.c,cache command excerpt)
+
+# Not position-independent: clang 14's sanitizer cannot start at some addresses that kernels choose.
+$(FUZZ_TARGETS:%=$(BUILD)/tests/extra/fuzz/fuzz_%): $(BUILD)/tests/extra/fuzz/fuzz_%: \
+    $(BUILD)/tests/extra/fuzz/fuzz_%.o $(BUILD)/tests/extra/fuzz/fuzz.o $(BUILD)/libautotester.a
+	@$(CC) $(CFLAGS) -fsanitize=fuzzer -no-pie $(if $(filter jenkins,$*),-Xlinker --wrap=http_send) $^ $(LINK) -o $@
+
+fuzz-build:
+	@$(MAKE) --no-print-directory -j$(JOBS) CC=clang BUILD=$(FUZZ_BUILD) SOURCES='$(FUZZ_SOURCES)' \
+	    CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/tests/extra/fuzz/fuzz_%)
+
+fuzz:
+	@TOOLS=$(abspath $(BUILD))/tools tests/extra/fuzz/prepare
+	@printf '%s\n' $(FUZZ_TARGETS) | xargs -P0 -I{} sh -c \
+	    'tests/extra/fuzz/run $(FUZZ_BUILD) $(BUILD)/findings {} -max_total_time=$(FUZZ_SECONDS) 2>$(FUZZ_BUILD)/{}.log \
+	     && echo "{}: $$(grep ^Done $(FUZZ_BUILD)/{}.log)" || { tail -n 60 $(FUZZ_BUILD)/{}.log; exit 1; }'
+
 unit: $(UNIT_TESTS) $(BUILD)/simulate
 	@set -e; for test in $^; do G_SLICE=always-malloc $$test; done
 
@@ -126,4 +146,4 @@ deb:
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(SIMULATION:.o=.d)
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(SIMULATION:.o=.d) $(wildcard $(BUILD)/tests/extra/fuzz/*.d)
