@@ -51,7 +51,7 @@ $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(BUILD)/libautotester.
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LINK) -lcmocka -o $@
 
 $(BUILD)/simulate: $(SIMULATION) $(BUILD)/libautotester.a
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LINK) -Wl,--wrap=clock_now_ms -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LINK) -Wl,--wrap=clock_now_ms,--wrap=file_open,--wrap=db_close -o $@
 
 demo:
 	@scripts/install-packages build demo $(if $(KEEP),faketime)

@@ -14,7 +14,7 @@ void require(World *world, bool holds, const char *format, ...)
     g_autofree char *problem = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     fprintf(stderr,
-            "%s\nSeed %u FAILED: %s\nIts database is in %s. To repeat it: make simulate "
+            "%s\nSeed %u FAILED: %s\nAny database is in %s. To repeat it: make simulate "
             "HISTORIES=1 SEED=%u\n",
             world->history->str, world->seed, problem, world->state_dir, world->seed);
     _Exit(1);

@@ -1,11 +1,13 @@
 /* Usage: simulate HISTORIES FIRST_SEED. With no arguments, the fixed set. */
 #include <glib/gstdio.h>
+#include <sqlite3.h>
 #include <stdio.h>
 
 #include "tests/simulation/simulation.h"
 
 enum {
-    FIXED_HISTORIES = 25
+    FIXED_HISTORIES = 25,
+    HISTORIES_ON_DISK = 100, /* After these, the store is in memory. */
 };
 
 /* The fixed set also has these, each of which has shown something. */
@@ -73,7 +75,7 @@ static void play_to_the_end(void)
         check_seen_through(&world, &world.pulls[i]);
 }
 
-static void play(guint32 seed, const char *state_dir)
+static void play(guint32 seed, const char *state_dir, bool is_on_disk)
 {
     g_autoptr(Pool) pool = pool_new();
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
@@ -90,6 +92,7 @@ static void play(guint32 seed, const char *state_dir)
     world.fault_percent = 2 + pick(&world, 25);
     world.has_push_log = chance(&world, 60);
     note(&world, "faults: %d%%; push log: %d", world.fault_percent, world.has_push_log);
+    keep_store_in_memory(&world, !is_on_disk);
     open_store(&world);
     configure(&world);
     for (int base = 0; base < BASES; base++)
@@ -102,10 +105,11 @@ static void play(guint32 seed, const char *state_dir)
     play_to_the_end();
 
     store_close(world.store);
+    if (!is_on_disk)
+        return;
     const char *database = pool_printf(pool, "%s/autotester.db", state_dir);
     check_database(&world, database);
     g_unlink(database);
-    g_unlink(pool_printf(pool, "%s/lock", state_dir));
 }
 
 int main(int argc, char **argv)
@@ -123,13 +127,16 @@ int main(int argc, char **argv)
         return 2;
     }
     g_setenv("SIMULATED_TOKEN", MARKER_SECRET, TRUE);
+    /* For speed: with one thread, SQLite needs no mutexes. */
+    sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 
     for (size_t i = 0; argc == 1 && i < G_N_ELEMENTS(telling_seeds); i++)
-        play(telling_seeds[i], state_dir);
+        play(telling_seeds[i], state_dir, true);
 
     long passes = 0, builds = 0, merges = 0;
     for (guint64 i = 0; i < count; i++) {
-        play(first + i, state_dir);
+        play(first + i, state_dir, i < HISTORIES_ON_DISK);
         passes += world.passes;
         builds += world.triggers;
         merges += world.merges;
@@ -139,6 +146,8 @@ int main(int argc, char **argv)
             fflush(stdout);
         }
     }
+    g_autofree char *lock = g_build_filename(state_dir, "lock", NULL);
+    g_unlink(lock);
     g_rmdir(state_dir);
     return 0;
 }

@@ -187,3 +187,6 @@ void check_write(World *world, const Write *write);
 void check_settled(World *world);
 void check_seen_through(World *world, const ModelPull *pull);
 void check_database(World *world, const char *path);
+
+/* memory.c. For the stores opened from now on; one in memory starts empty. */
+void keep_store_in_memory(World *world, bool wanted);
