@@ -67,13 +67,20 @@ static void settle_status(Saving *saving, const Status *changed)
          });
 }
 
-static const Status *find_status(const List *statuses, const Status *like)
+/* A matrix can have thousands. */
+static GHashTable *index_by_context(Pool *pool, const List *statuses)
 {
-    LIST_EACH (const Status, status, statuses)
-        if (status->claim != CLAIM_PARTING && sha_equal(&status->head, &like->head) &&
-            text_equal(status->context, like->context))
-            return status;
-    return NULL;
+    GHashTable *by_context = pool_table(pool);
+    LIST_EACH (Status, status, statuses)
+        if (status->claim != CLAIM_PARTING)
+            g_hash_table_insert(by_context, (char *)status->context, status);
+    return by_context;
+}
+
+static const Status *find_status(GHashTable *by_context, const Status *like)
+{
+    const Status *status = g_hash_table_lookup(by_context, like->context);
+    return status && sha_equal(&status->head, &like->head) ? status : NULL;
 }
 
 static bool says_the_same(const Status *a, const Status *b)
@@ -87,10 +94,12 @@ static void save_statuses(Saving *saving, const Pull *pull, const Outgoing *outg
     Db *db = saving->db;
     List *stored = rows_select(db, saving->pool, &statuses_table, OF_PULL,
                                VALUES(V(pull->repo), V(pull->number)));
+    GHashTable *stored_index = index_by_context(saving->pool, stored);
+    GHashTable *wanted_index = index_by_context(saving->pool, outgoing->statuses);
     List *changed = pool_list(saving->pool);
 
     LIST_EACH (const Status, old, stored) {
-        bool stands = outgoing->speaks ? find_status(outgoing->statuses, old) != NULL
+        bool stands = outgoing->speaks ? find_status(wanted_index, old) != NULL
                                        : sha_equal(&old->head, &pull->head);
         if (stands)
             continue;
@@ -99,7 +108,8 @@ static void save_statuses(Saving *saving, const Pull *pull, const Outgoing *outg
         list_add(changed, old);
     }
     LIST_EACH (const Status, status, outgoing->statuses) {
-        const Status *old = status->claim == CLAIM_PARTING ? NULL : find_status(stored, status);
+        const Status *old =
+            status->claim == CLAIM_PARTING ? NULL : find_status(stored_index, status);
         if (old ? status->claim == CLAIM_FALLBACK || says_the_same(old, status)
                 : status->claim == CLAIM_AMENDMENT)
             continue;
