@@ -109,9 +109,10 @@ static bool fetch_and_check_out(git_repository *mirror, void *context, GError **
     Checkout *checkout = context;
     const GitCheckoutRequest *request = &checkout->request;
     checkout->merge = (GitMerge){ .target = request->target };
+    g_autoptr(GHashTable) checked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return fetch(mirror, checkout, error) &&
-           git_mirror_keep(mirror, "target", &request->target, error) &&
-           git_mirror_keep(mirror, "source", &request->source, error) &&
+           git_mirror_keep(mirror, "target", &request->target, checked, error) &&
+           git_mirror_keep(mirror, "source", &request->source, checked, error) &&
            git_merge_make(checkout->pool, mirror, &request->source, &checkout->merge, error) &&
            (!sha_is_set(&checkout->merge.merge) || replace_files(checkout, error));
 }

@@ -150,7 +150,7 @@ static int check_entry(G_GNUC_UNUSED const char *folder, const git_tree_entry *e
     return -1;
 }
 
-static bool check_whole(git_repository *mirror, const Sha *sha, GError **error)
+static bool check_whole(git_repository *mirror, const Sha *sha, GHashTable *checked, GError **error)
 {
     static const char action[] = "read a commit";
     git_oid id = git_id_of(sha);
@@ -166,16 +166,16 @@ static bool check_whole(git_repository *mirror, const Sha *sha, GError **error)
 
     g_autoptr(git_commit) commit = NULL;
     g_autoptr(git_tree) tree = NULL;
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    TreeCheck check = { objects, seen };
+    TreeCheck check = { objects, checked };
     return git_ok(git_commit_lookup(&commit, mirror, &id), action, error) &&
            git_ok(git_commit_tree(&tree, commit), action, error) &&
            git_ok(git_tree_walk(tree, GIT_TREEWALK_PRE, check_entry, &check), action, error);
 }
 
-bool git_mirror_keep(git_repository *mirror, const char *name, const Sha *sha, GError **error)
+bool git_mirror_keep(git_repository *mirror, const char *name, const Sha *sha, GHashTable *checked,
+                     GError **error)
 {
-    if (!check_whole(mirror, sha, error))
+    if (!check_whole(mirror, sha, checked, error))
         return false;
     g_autofree char *ref = g_strdup_printf("refs/autotester/%u", g_str_hash(name) % MOST_REFS);
     g_autofree char *stale_lock = g_strconcat(git_repository_path(mirror), ref, ".lock", NULL);

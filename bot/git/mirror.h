@@ -19,5 +19,7 @@ void git_mirror_condemn(const char *path);
 bool git_mirror_has(git_repository *mirror, const Sha *sha);
 
 /* Checks that a commit is there with every tree and file of it, then points a ref at it, so that
- * later fetches leave out its history. `name` picks one of a fixed number of refs. */
-bool git_mirror_keep(git_repository *mirror, const char *name, const Sha *sha, GError **error);
+ * later fetches leave out its history. `name` picks one of a fixed number of refs. The calls of
+ * one piece of work share `checked`, a set that owns its strings, so no tree is checked twice. */
+bool git_mirror_keep(git_repository *mirror, const char *name, const Sha *sha, GHashTable *checked,
+                     GError **error);

@@ -32,8 +32,7 @@ static bool fetch_refs(git_repository *mirror, Pull *pull, GError **error)
         list_add(wanted, pull->branch_ref);
     if (!git_mirror_has(mirror, &request->head))
         list_add(wanted, pull->pull_ref);
-    return git_connection_download(connection, wanted, error) &&
-           git_mirror_keep(mirror, pull->branch_ref, target, error);
+    return git_connection_download(connection, wanted, error);
 }
 
 /* By `name`: the pull request's ref, or the SHA, since that ref can lag or have been forced away.
@@ -71,9 +70,12 @@ static bool fetch_and_merge(git_repository *mirror, void *context, GError **erro
     Pull *pull = context;
     const Sha *head = &pull->request.head;
     pull->merge = (GitMerge){ 0 };
+    g_autoptr(GHashTable) checked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return fetch_refs(mirror, pull, error) &&
+           git_mirror_keep(mirror, pull->branch_ref, &pull->merge.target, checked, error) &&
            (git_mirror_has(mirror, head) || fetch_head(mirror, pull, head->hex, error)) &&
-           git_mirror_keep(mirror, pull->pull_ref, head, error) && write_to_memory(mirror, error) &&
+           git_mirror_keep(mirror, pull->pull_ref, head, checked, error) &&
+           write_to_memory(mirror, error) &&
            git_merge_make(pull->pool, mirror, head, &pull->merge, error) &&
            git_merge_list_changes(pull->pool, mirror, head, &pull->merge, error);
 }
