@@ -1,5 +1,6 @@
 /* `autotester serve` */
 #include <ftw.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -117,6 +118,9 @@ int cli_serve(int argc, char **argv)
                              .options = options };
     if (!cli_parse(&usage, &argc, &argv))
         return EXIT_USAGE;
+
+    /* Otherwise each thread gets a heap of its own, and keeps it at its largest. */
+    mallopt(M_ARENA_MAX, 1);
 
     /* Blocked before any thread exists, so that only sigwait gets them. */
     sigset_t signals;
