@@ -7,8 +7,16 @@ from pathlib import Path
 from typing import Callable, Iterable
 
 from .figures import HEADING, Row
+from .intake import intake
+from .latency import delivery, label, verdict
+from .memory import memory
 
 MEASURES: dict[str, Callable[[Path], Iterable[Row]]] = {
+    "delivery": delivery,
+    "label": label,
+    "verdict": verdict,
+    "intake": intake,
+    "memory": memory,
 }
 
 

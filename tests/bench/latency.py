@@ -1,0 +1,108 @@
+"""How soon the bot answers a delivery, a label and the end of a build."""
+
+import time
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+from typing import Callable, Iterator
+
+from fakes.github import Pull
+from fakes.server import Request, Response
+from fakes.waiting import wait_for
+from harness import TEST, inspect
+
+from .deployment import JENKINS_POLL_MS, Deployment
+from .figures import Row, summary
+from .peer import Buildbot
+from .world import JOBS, Stopwatch, World
+
+WARM_UPS = 1
+# Plays no part in a trigger. It only lets one sample be over before the next begins.
+QUICK_POLL = {"jenkins": {"main": {"poll": "100ms"}}}
+
+
+def _triggers(world: World) -> Stopwatch:
+    return Stopwatch(world.jenkins, "POST", "/buildWithParameters")
+
+
+def _wait_for_builds(world: World, pull: Pull) -> None:
+    wait_for(lambda: len(world.jenkins.builds) == pull.number * len(JOBS), f"the builds of {pull}")
+
+
+def _end_sample(world: World, bot: Deployment, pull: Pull) -> None:
+    _wait_for_builds(world, pull)
+    world.finish_builds()
+    pull.wait_for_status("success")
+    bot.wait_until_settled(pull)
+
+
+def delivery(directory: Path) -> Iterator[Row]:
+    """The two take turns on the same pull requests, so that both meet the same noise."""
+    ours, theirs = [], []
+    with (closing(World(directory)) as world,
+          closing(Deployment(directory, world, QUICK_POLL)) as bot,
+          closing(Buildbot(directory, world)) as buildbot):
+        triggers = _triggers(world)
+        for _ in range(WARM_UPS + 15):
+            pull = world.open_pull()
+            ours.append(triggers.ms_since(world.deliver(bot.hook_urls[0])))
+            _end_sample(world, bot, pull)
+            start = world.deliver(buildbot.hook_urls[0])
+            theirs.append((buildbot.first_step_of_build(pull.number) - start) * 1000)
+    ours, theirs = ours[WARM_UPS:], theirs[WARM_UPS:]
+    most = median(theirs) / 2
+    yield summary("Delivery to first trigger", ours, "ms", f"at most {most:.0f} ms, a half",
+                  median(ours) <= most)
+    yield summary("  Buildbot: delivery to first step", theirs, "ms")
+
+
+def label(directory: Path) -> Iterator[Row]:
+    samples = []
+    with (closing(World(directory)) as world,
+          closing(Deployment(directory, world, QUICK_POLL)) as bot):
+        triggers = _triggers(world)
+        for _ in range(WARM_UPS + 11):
+            pull = world.open_pull("outsider")
+            world.deliver(bot.hook_urls[0])
+            bot.wait_until_settled(pull)
+            inspect(pull)
+            samples.append(triggers.ms_since(world.deliver(bot.hook_urls[0])))
+            _end_sample(world, bot, pull)
+    samples = samples[WARM_UPS:]
+    yield summary("Label to first trigger", samples, "ms", "under 1,500 ms", median(samples) < 1500)
+
+
+def _end_builds_just_after_a_poll(world: World) -> float:
+    """The worst moment: each build ends right after a poll has shown it running."""
+    ends: list[float] = []
+
+    def end_after(build_index: int) -> None:
+        build = world.jenkins.builds[build_index]
+
+        def answer(_: Request, serve: Callable[[], Response]) -> Response:
+            response = serve()
+            build.finish("SUCCESS")
+            ends.append(time.monotonic())
+            return response
+
+        world.jenkins.intercept("GET", rf"/job/{build.job.name}/api/json", answer)
+
+    for index in range(-len(JOBS), 0):
+        end_after(index)
+    wait_for(lambda: len(ends) == len(JOBS), "a poll of each job")
+    return max(ends)
+
+
+def verdict(directory: Path) -> Iterator[Row]:
+    samples = []
+    with closing(World(directory)) as world, closing(Deployment(directory, world)) as bot:
+        passes = Stopwatch(world.github, "POST", "/statuses/", TEST.encode(), b'"success"')
+        for _ in range(7):
+            pull = world.open_pull()
+            world.deliver(bot.hook_urls[0])
+            _wait_for_builds(world, pull)
+            samples.append(passes.ms_since(_end_builds_just_after_a_poll(world)))
+            pull.wait_for_status("success")
+    most = JENKINS_POLL_MS + 200
+    yield summary("Last build's end to verdict, just after a poll", samples, "ms",
+                  f"at most {most:,} ms", median(samples) <= most)

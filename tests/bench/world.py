@@ -1,0 +1,90 @@
+"""The stand-ins that the bot and Buildbot both work against, and a stopwatch on their requests."""
+
+import queue
+import time
+from contextlib import closing
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Callable
+from urllib.parse import urlsplit
+
+from fakes.github import GitHub, Pull
+from fakes.github.webhooks import Delivery
+from fakes.jenkins import Jenkins
+from fakes.server import Request, Response, Server
+from fakes.waiting import PATIENCE_S
+from harness import BRANCH, PARAMETERS, REPO
+from harness.defaults import LABELS
+
+FILES = 2000
+JOBS = ["gcc", "clang", "cuda"]
+
+
+class Stopwatch:
+    """Notes when each matching request arrives, on the monotonic clock."""
+
+    def __init__(self, server: Server, method: str, pattern: str, *in_body: bytes) -> None:
+        self._times: queue.SimpleQueue[float] = queue.SimpleQueue()
+
+        def note(request: Request, serve: Callable[[], Response]) -> Response:
+            if all(part in request.body for part in in_body):
+                self._times.put(time.monotonic())
+            return serve()
+
+        server.intercept(method, pattern, note, times=None)
+
+    def ms_since(self, start: float) -> float:
+        """Waits for the first such request after `start`."""
+        while (arrival := self._times.get(timeout=PATIENCE_S)) < start:
+            pass
+        return (arrival - start) * 1000
+
+
+class World:
+    """One repository and its jobs. An opening or a label is not announced until `deliver`."""
+
+    def __init__(self, directory: Path) -> None:
+        self.github = GitHub(directory / "github")
+        self.github.webhooks.drop(r"^pull_request\.(opened|labeled)$")
+        files = {f"src/part{n % 50}/file{n}.c": f"int f{n};\n" for n in range(FILES)}
+        self.repo = self.github.create_repo(REPO, BRANCH, dict(files))
+        for label in LABELS:
+            self.repo.create_label(label)
+        self._fork_point = self.repo.tip(BRANCH)
+        self.repo.commit(BRANCH, {"NEWS": "The target has moved.\n"}, "Move the target")
+        self.jenkins = Jenkins()
+        for job in JOBS:
+            self.jenkins.add_job(job, PARAMETERS)
+
+    def close(self) -> None:
+        self.github.close()
+        self.jenkins.close()
+        violations = self.github.violations + self.jenkins.violations
+        assert not violations, violations
+
+    def open_pull(self, author: str = "maintainer") -> Pull:
+        """One commit behind its target, so that it needs a real merge."""
+        change = {"src/part0/file0.c": f"int change{len(self.repo.pulls)};\n"}
+        head = self.repo.make_commit(self._fork_point, dict(change), "Change a file", author)
+        return self.repo.open_pull(author, head=head)
+
+    def withheld(self, url: str) -> list[Delivery]:
+        deliveries = self.github.webhooks.deliveries
+        return [it for it in deliveries if it.hook.url == url and it.state == "dropped"]
+
+    def deliver(self, url: str) -> float:
+        """Sends the newest of those to the hook at `url`, and returns when the sending began."""
+        body, headers = self.withheld(url)[-1].encode()
+        address = urlsplit(url)
+        with closing(HTTPConnection(address.netloc, timeout=PATIENCE_S)) as connection:
+            start = time.monotonic()
+            connection.request("POST", address.path, body, headers)
+            reply = connection.getresponse()
+            assert reply.status in (200, 202), (reply.status, reply.read())
+        return start
+
+    def finish_builds(self) -> None:
+        with self.jenkins.lock:
+            for build in self.jenkins.builds:
+                if build.building:
+                    build.finish("SUCCESS")
