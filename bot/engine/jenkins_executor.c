@@ -39,8 +39,6 @@ const char *cycle_answer_in(const Cycle *cycle, const GError *problem)
 
 void cycle_watch_for_doubles(const Cycle *cycle, Build *build)
 {
-    if (build->kind == KIND_MULTIBRANCH) /* What looks like one may be a newer head's build. */
-        return;
     int64_t window_ms =
         MAX(MINUTE_MS, POLLS_WATCHING_FOR_DOUBLES * cycle->executor->config->poll_ms);
     build->watch_until_ms = cycle->now_ms + window_ms;

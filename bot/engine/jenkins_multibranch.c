@@ -57,6 +57,13 @@ static bool is_spent(const JenkinsBuild *listed, const Build *earlier)
                            : listed->started_at_ms < earlier->jenkins_started_ms);
 }
 
+/* Such as a double. It gives no one a result. */
+static bool was_stopped_by_us(const JobView *view, const JenkinsBuild *listed)
+{
+    return listed->finished && text_is_set(listed->aborted_by) &&
+           g_ascii_strcasecmp(listed->aborted_by, view->cycle->executor->config->user) == 0;
+}
+
 /* What the child has in its queue and among its builds. */
 typedef struct {
     const JenkinsBuild *of_head;
@@ -72,9 +79,10 @@ static ChildView look(const JobView *view, const Build *build, const Build *earl
         if (!item->for_build)
             seen.item = item;
     LIST_EACH (const JenkinsBuild, listed, view->listing->builds) {
-        if (is_spent(listed, earlier))
+        if (is_spent(listed, earlier) || was_stopped_by_us(view, listed))
             continue;
-        if (!seen.of_head && text_equal(listed->revision, build->head.hex))
+        /* The newest; but after a trigger the oldest, so that a double is ours to stop. */
+        if ((!seen.of_head || build->posts) && text_equal(listed->revision, build->head.hex))
             seen.of_head = listed;
         if (build->posts && listed->number >= build->number_floor && listed->request.by_us)
             seen.triggered = listed;
@@ -232,6 +240,9 @@ static bool search(JobView *view, Build *build, GError **error)
         return false;
     ChildView seen = look(view, build, facts.earlier);
     note_item(view, build, &seen);
+    /* Jenkins may have started its own between our listing and our trigger. */
+    if (seen.of_head && build->posts > (seen.of_head->request.by_us ? 1 : 0))
+        cycle_watch_for_doubles(cycle, build);
 
     if (build_is_settled(build)) {
         wind_up(view, build, &seen, facts.branch);

@@ -39,7 +39,8 @@ void stop_if_settled(JobView *view, Build *build, bool is_pipeline)
 static bool is_double(const JobView *view, const Build *build, const JenkinsRequest *request,
                       int64_t queue_id, int64_t number)
 {
-    return request->by_us && build_is_request(build, request->parameters) &&
+    return request->by_us &&
+           (build->kind == KIND_MULTIBRANCH || build_is_request(build, request->parameters)) &&
            !search_is_claimed(view, NULL, queue_id, number);
 }
 
@@ -55,6 +56,8 @@ void stop_doubles(JobView *view, Build *build)
             add_stop(cycle, (Stop){ build, item->id, 0, JENKINS_STOP, "a double" });
     LIST_EACH (const JenkinsBuild, listed, view->listing->builds)
         if (!listed->finished && listed->number >= build->number_floor &&
+            /* A branch's build may be a newer head's. */
+            (build->kind != KIND_MULTIBRANCH || text_equal(listed->revision, build->head.hex)) &&
             is_double(view, build, &listed->request, listed->queue_id, listed->number))
             add_stop(cycle, (Stop){ build, 0, listed->number, JENKINS_STOP, "a double" });
 

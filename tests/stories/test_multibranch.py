@@ -2,6 +2,7 @@
 
 import pytest
 
+from fakes.jenkins.multibranch import SCAN_CAUSE
 from fakes.waiting import wait_for
 from harness import inspect
 from harness.jobs import WIP, order
@@ -67,6 +68,34 @@ def test_a_retest_triggers_once_though_the_reply_is_lost(start, github, jenkins,
     jenkins.wait_for_build(pull.head).finish()
     pull.wait_for_status("success")
     assert len(jenkins.triggers) == 1 and len(jenkins.builds) == 2
+
+
+@pytest.mark.parametrize("concurrent", [True, False], ids=["running", "queued"])
+def test_a_trigger_that_jenkins_just_beats_is_stopped(start, github, jenkins, concurrent):
+    project = start(builds_by_itself=False,
+                    set_up=lambda child: setattr(child, "concurrent", concurrent))
+
+    def beaten(_, serve):
+        jenkins.build_queue.schedule(project.child("pull-request/1"), {}, SCAN_CAUSE, 0)
+        return serve()
+
+    jenkins.intercept("POST", TRIGGER, beaten)
+    pull = github.open_pull(author="maintainer")
+    theirs = jenkins.wait_for_build(pull.head)
+    if concurrent:
+        jenkins.wait_for_build(pull.head).wait_until_aborted()
+    else:
+        wait_for(lambda: jenkins.triggers and jenkins.triggers[0].item.cancelled, "the cancel")
+    theirs.finish("FAILURE")
+    pull.wait_for_status("failure")
+
+    order(pull, "/retest")  # The stopped double is not its result, nor is its own build a double.
+    again = jenkins.wait_for_build(pull.head)
+    wait_until_followed(pull, again)
+    jenkins.wait_for_polls(2)
+    again.finish()
+    pull.wait_for_status("success")
+    assert not theirs.stop_requests and not again.stop_requests and len(jenkins.triggers) == 2
 
 
 def test_a_push_stops_the_old_build_and_not_the_new(start, github, jenkins):
