@@ -19,11 +19,12 @@ def test_a_label_from_someone_who_cannot_write_starts_nothing(idle_bot, github, 
     assert_a_proper_label_works(pull, jenkins)
 
 
-def test_a_label_from_a_deleted_account_starts_nothing(bot, github, jenkins):
+@pytest.mark.parametrize("as_null", [False, True], ids=["ghost", "null"])
+def test_a_label_from_a_deleted_account_starts_nothing(bot, github, jenkins, as_null):
     pull = open_gated(github)
     with github.lock:
         pull.label(INSPECTED, by="maintainer")
-        github.delete_user("maintainer")
+        github.delete_user("maintainer", as_null)
 
     assert_refused(pull, jenkins, NOT_A_WRITER)
     assert_a_proper_label_works(pull, jenkins)

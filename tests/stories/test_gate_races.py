@@ -171,6 +171,45 @@ def test_a_delivery_that_shows_another_head_refuses_the_label(idle_bot, github, 
     assert_a_proper_label_works(pull, jenkins)
 
 
+def test_a_late_delivery_that_names_a_newer_head_inspects_nothing(idle_bot, github, jenkins):
+    start_by(idle_bot, "webhook")
+    pull = open_gated(github)
+    github.webhooks.hold()
+    pull.label(INSPECTED)
+    github.advance(1)
+    pull.push()
+    github.advance(600)
+    github.webhooks.release(rebuild=True)
+    delivery = github.webhooks.wait_for_delivery("pull_request", "labeled")
+    assert delivery.payload["pull_request"]["head"]["sha"] == pull.head
+
+    assert_refused(pull, jenkins, HEAD_IS_NEWER)
+    assert_a_proper_label_works(pull, jenkins)
+
+
+@pytest.mark.parametrize("label_is_first", [True, False])
+def test_a_push_in_the_second_of_the_label_starts_nothing(bot, github, jenkins, label_is_first):
+    pull = open_gated(github)
+    github.freeze()
+    with github.lock:
+        steps = [lambda: pull.label(INSPECTED), pull.push]
+        for step in steps if label_is_first else reversed(steps):
+            step()
+    github.thaw()
+
+    assert_refused(pull, jenkins, "was not accepted")
+
+
+def test_a_head_seen_in_another_pull_request_is_new_to_this_one(bot, github, jenkins):
+    other, pull = open_gated(github), open_gated(github)
+    with github.lock:
+        pull.label(INSPECTED)
+        github.advance(1)
+        pull.force_push(other.head)
+
+    assert_refused(pull, jenkins, HEAD_IS_NEWER)
+
+
 def test_the_removal_of_one_label_does_not_cancel_the_next(bot, github, jenkins):
     pull = open_gated(github)
 

@@ -66,6 +66,24 @@ def test_a_rate_limit_is_waited_out(bot, github, limit):
     assert len(pull.bot_comments) == 1 and len(pull.statuses()) == 3
 
 
+@pytest.mark.parametrize("limit, wait_s", [
+    (lambda limits: limits.exhaust(600, status=429, retry_after=True), 600),
+    (lambda limits: limits.throttle(50, retry_after=False), 60),
+], ids=["primary with retry-after", "secondary without"])
+def test_nothing_is_asked_until_a_long_rate_limit_is_over(idle_bot, github, jenkins, limit, wait_s):
+    idle_bot.use_movable_clock()
+    bot = idle_bot.start()
+    with github.lock:
+        pull = github.open_pull()
+        limit(github.limits)
+    bot.wait_for_log("rate limit")
+    bot.jump(wait_s - 30)
+    bot.wait_for(lambda: "rate limit" in bot.request("GET", "/readyz")[1], "/readyz to say so")
+    bot.jump(40)
+    pull.wait_for_comment("Requires Inspection")
+    assert 1 <= len(github.limits.refused) <= 4
+
+
 def test_a_rate_limit_in_the_middle_of_a_look_is_not_reported_as_trouble(bot, github):
     def throttled(_, serve):
         github.limits.throttle(1)

@@ -33,6 +33,14 @@ def test_always_merges_once_github_has_the_required_statuses(idle_bot, github, j
     assert github.repo.tip() == pull.merge_sha
 
 
+def test_a_mergeable_that_stays_null_holds_nothing_up(idle_bot, github):
+    github.mergeable_delay = 10 ** 9
+    start_merging(idle_bot)
+    pull = open_passed(idle_bot)
+    approve(pull)
+    pull.wait_until_merged()
+
+
 def test_the_label_merges_only_if_a_writer_set_it(idle_bot):
     start_merging(idle_bot, "label")
     pull = open_passed(idle_bot)

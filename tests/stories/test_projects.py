@@ -38,6 +38,15 @@ def test_changes_since_the_merge_base_choose_cells(project_bot, github, jenkins,
     assert built(jenkins) == projects
 
 
+def test_truncated_lists_of_files_and_commits_hide_no_change(project_bot, github, jenkins):
+    github.files_cap = github.commits_cap = 1
+    pull = github.open_pull(author="maintainer", files={"app/b.c": "b\n"})
+    pull.push(files={"tool/b.c": "b\n"})
+    project_bot.start()
+    pull.wait_for_status("success")
+    assert built(jenkins) == ["app", "tool"]
+
+
 def test_a_command_names_one_cell_or_the_whole_matrix(project_bot, github, jenkins):
     pull = github.open_pull(author="maintainer", files={"app/b.c": "b\n"})
     project_bot.start()

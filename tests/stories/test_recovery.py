@@ -73,6 +73,73 @@ def test_a_trigger_that_never_arrived_is_sent_again_and_a_late_double_is_stopped
     assert len(jenkins.builds) == 2
 
 
+def test_a_trigger_that_is_merged_into_a_queued_item_is_followed(bot, github, jenkins):
+    job = jenkins.jobs[JOB]
+    job.hold()
+
+    def after_an_equal_one(request, serve):
+        job.start_by_person(dict(parse_qsl(request.body.decode())))
+        return serve()
+
+    jenkins.intercept(*TRIGGER, after_an_equal_one)
+    pull = github.open_pull(author="maintainer")
+    bot.wait_for_log("triggered for")
+    job.release()
+    passes(pull, jenkins.wait_for_build(pull.head))
+    assert [request.status for request in jenkins.seen(*TRIGGER)] == [303]
+
+
+def test_a_job_that_is_disabled_just_before_its_trigger_is_an_error(bot, github, jenkins):
+    jenkins.intercept(*TRIGGER, lambda _, serve: jenkins.jobs[JOB].disable() or serve())
+    github.open_pull(author="maintainer").wait_for_status("error", containing="disabled")
+    assert [request.status for request in jenkins.seen(*TRIGGER)] == [409]
+
+
+def test_an_item_that_starts_just_before_its_cancel_is_stopped_as_a_build(bot, github, jenkins):
+    jenkins.jobs[JOB].hold()
+    pull = github.open_pull(author="maintainer")
+    item = jenkins.wait_for_queued(pull.head)
+    jenkins.intercept("POST", "cancelItem", lambda _, serve: item.start() and serve())
+    pull.close()
+    jenkins.wait_for_build().wait_until_aborted()
+    assert [request.status for request in jenkins.seen("POST", "cancelItem")] == [500]
+
+
+def test_a_build_that_shows_late_and_bare_is_waited_for(idle_bot, github, jenkins):
+    job = jenkins.jobs[JOB]
+    job.hold()
+    job.attaches_late = True
+    idle_bot.use_movable_clock()
+    bot = idle_bot.start()
+    pull = github.open_pull(author="maintainer")
+    item = jenkins.wait_for_queued(pull.head)
+    item.leave()  # With a null `executable`.
+    bot.wait_for(lambda: jenkins.seen("GET", f"/queue/item/{item.id}/"), "a look at the item")
+
+    build = item.start()
+    jenkins.wait_for_polls(2)
+    bot.jump(10)
+    jenkins.wait_for_polls(3)
+    build.attach()
+    passes(pull, build)
+    assert len(jenkins.triggers) == 1
+
+
+@pytest.mark.parametrize("expired", [False, True], ids=["null executable", "expired"])
+def test_an_item_that_leaves_the_queue_with_no_build_is_tried_again(bot, github, jenkins, expired):
+    job = jenkins.jobs[JOB]
+    job.hold()
+    pull = github.open_pull(author="maintainer")
+    item = jenkins.wait_for_queued(pull.head)
+    with jenkins.lock:
+        item.leave()
+        if expired:
+            item.expire()
+        job.release()
+    passes(pull, jenkins.wait_for_build(pull.head))
+    assert len(jenkins.triggers) == 2
+
+
 def test_a_trigger_waits_for_a_server_that_is_down(bot, github, jenkins):
     jenkins.go_down()
     pull = github.open_pull(author="maintainer")

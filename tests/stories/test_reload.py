@@ -61,3 +61,20 @@ def test_a_reload_reads_the_secrets_again(idle_bot, github, jenkins):
     bot.wait_until_ready()
 
     jenkins.wait_for_build(github.open_pull(author="maintainer").head)
+
+
+def test_a_rotated_jenkins_token_loses_no_build(idle_bot, github, jenkins):
+    token = idle_bot.directory / "token"
+    token.write_text(jenkins.token)
+    idle_bot.config["jenkins"]["main"]["token"] = {"file": "token"}
+    bot = idle_bot.start()
+    pull = github.open_pull(author="maintainer")
+    build = jenkins.wait_for_build(pull.head)
+
+    jenkins.token = jenkins.token[::-1]
+    build.finish()
+    bot.wait_for(lambda: "token was rejected" in bot.request("GET", "/readyz")[1], "/readyz")
+    token.write_text(jenkins.token)
+    reload(bot, "reloaded")
+    pull.wait_for_status("success")
+    assert len(jenkins.triggers) == 1

@@ -39,6 +39,22 @@ def test_the_comment_waits_for_cache_figures_and_the_status_does_not(idle_bot, g
     assert not jenkins.seen("GET", "consoleText|testReport|wfapi")
 
 
+def test_the_end_of_a_log_is_found_from_an_offset_past_it(idle_bot, github, jenkins):
+    def overstate(_, serve):
+        reply = serve()
+        reply.headers["X-Text-Size"] = "99000000"
+        return reply
+
+    jenkins.version = "2.516.1"  # It sends CRLF, and all of the log for such an offset.
+    jenkins.intercept("GET", "start=0$", overstate)
+    idle_bot.repo_config["report"] = {"cache_stats": True}
+    idle_bot.start()
+    pull = github.open_pull(author="maintainer")
+    jenkins.wait_for_build().finish(log="step\n" * 20000 + "Cache hits   30\nCache misses   10\n")
+    pull.wait_for_comment("75% of 40")
+    assert int(jenkins.seen("GET", "progressiveText")[-1].query["start"]) > 98_000_000
+
+
 def test_a_passed_freestyle_build_is_not_read(bot, github, jenkins):
     pull = github.open_pull(author="maintainer")
     jenkins.wait_for_build().finish(log="Cache hits   30\nCache misses   10\n")
