@@ -27,6 +27,13 @@ void secret_remember(const char *secret)
     pthread_rwlock_unlock(&lock);
 }
 
+void secret_remember_basic(const char *user, const char *password)
+{
+    g_autofree char *pair = g_strconcat(user, ":", password, NULL);
+    g_autofree char *encoded = g_base64_encode((const guchar *)pair, strlen(pair));
+    secret_remember(encoded);
+}
+
 void secret_forget(const char *secret)
 {
     pthread_rwlock_wrlock(&lock);

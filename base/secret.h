@@ -4,6 +4,9 @@
 /* Thread-safe. Keeps a copy. */
 void secret_remember(const char *secret);
 
+/* The same for the two as HTTP's Basic authentication encodes them. */
+void secret_remember_basic(const char *user, const char *password);
+
 /* For a secret that no longer opens anything, so that short-lived ones do not pile up. Takes NULL.
  */
 void secret_forget(const char *secret);

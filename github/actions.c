@@ -7,6 +7,10 @@
 #include "base/text.h"
 #include "github/private.h"
 
+enum {
+    CONCLUSION_CHARS = 100
+};
+
 #define RUN_FIELDS(in)                                                                             \
     in "id " in "run_number " in "run_attempt " in "path " in "event " in "head_branch " in        \
        "head_sha " in "status " in "conclusion " in "created_at " in "run_started_at " in          \
@@ -27,7 +31,7 @@ static bool take_run(GithubHarvest *harvest, const json_t *object)
         .status = text_equal(status, "completed")     ? GITHUB_RUN_COMPLETED
                   : text_equal(status, "in_progress") ? GITHUB_RUN_IN_PROGRESS
                                                       : GITHUB_RUN_QUEUED,
-        .conclusion = json_copy_text(pool, object, "conclusion"),
+        .conclusion = pool_take(pool, text_line(json_text(object, "conclusion"), CONCLUSION_CHARS)),
         .created_at_s = clock_parse_s(json_text(object, "created_at")),
         .started_at_s = clock_parse_s(json_text(object, "run_started_at")),
         .updated_at_s = clock_parse_s(json_text(object, "updated_at")),

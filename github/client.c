@@ -18,6 +18,7 @@ GithubClient *github_client_new(const GithubSettings *settings)
     } else {
         github->token = g_strdup(settings->token);
         secret_remember(github->token);
+        secret_remember_basic("x-access-token", github->token); /* As git sends it. */
     }
     github->is_gitea = settings->is_gitea;
     github->http = http_client_new(&settings->route);

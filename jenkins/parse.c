@@ -19,6 +19,7 @@ const char jenkins_detailed_build_tree[] =
 enum {
     WHY_CHARS = 300,
     USER_CHARS = 100,
+    RESULT_CHARS = 100,
 };
 
 static void *malformed(GError **error, const char *what)
@@ -266,7 +267,7 @@ JenkinsBuild *jenkins_parse_build(Pool *pool, const json_t *reply, const char *u
     JenkinsBuild build = {
         .number = json_int(reply, "number"),
         .queue_id = json_int(reply, "queueId"),
-        .result = text_at(pool, reply, "result"),
+        .result = pool_take(pool, text_line(text_at(pool, reply, "result"), RESULT_CHARS)),
         .started_at_ms = json_int(reply, "timestamp"),
         .duration_ms = json_int(reply, "duration"),
         .is_pipeline = class_is(reply, "WorkflowRun"),

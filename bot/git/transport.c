@@ -1,5 +1,6 @@
 #include "bot/git/transport.h"
 
+#include "base/secret.h"
 #include "base/text.h"
 #include "bot/git/protocol.h"
 #include "bot/git/stream.h"
@@ -19,6 +20,7 @@ static int on_challenge(git_credential **credential, G_GNUC_UNUSED const char *u
     GitConnection *connection = context;
     if (text_is_set(connection->token) && !connection->token_was_sent) {
         connection->token_was_sent = true;
+        secret_remember_basic("x-access-token", connection->token);
         return git_credential_userpass_plaintext_new(credential, "x-access-token",
                                                      connection->token);
     }

@@ -6,10 +6,10 @@ import socket
 import sqlite3
 import subprocess
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from typing import Any, Optional, Union
+from typing import Any, Iterator, Optional, Union
 from urllib.parse import urlsplit
 
 import yaml
@@ -49,6 +49,9 @@ class Bot(Process):
         self.hook_content_type = "json"
         self.hooks: dict[Repo, Hook] = {}
         self.env |= {"GITHUB_TOKEN": github.token, "WEBHOOK_SECRET": self.webhook_secret}
+        # For the audit: what each secret of the configuration has held, and what HTTP has shown.
+        self.given_secrets: set[tuple[str, str]] = set()
+        self.replies: list[str] = []
         self.config_file = directory / "autotester.yaml"
         self.config = default_config(github, port)
         self.add_server("main", jenkins)
@@ -97,6 +100,18 @@ class Bot(Process):
 
     def write_config(self) -> None:
         self.config_file.write_text(yaml.safe_dump(self.config, sort_keys=False))
+        self.given_secrets.update(self._read_secrets("", self.config))
+
+    def _read_secrets(self, key: str, value: Any) -> Iterator[tuple[str, str]]:
+        match value:
+            case {"env": str(name)}:
+                yield f"`{key}`", self.env.get(name, "").strip()
+            case {"file": str(name)}:
+                with suppress(OSError, UnicodeError):
+                    yield f"`{key}`", (self.directory / name).read_text().strip()
+            case dict():
+                for name, inner in value.items():
+                    yield from self._read_secrets(f"{key}.{name}".lstrip("."), inner)
 
     def run(self, *args: Union[str, Path]) -> subprocess.CompletedProcess[str]:
         """Runs a command in `directory`, where it finds autotester.yaml by default."""
@@ -144,7 +159,9 @@ class Bot(Process):
         with closing(HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE_S)) as connection:
             connection.request(method, path, body, headers or {})
             reply = connection.getresponse()
-            return reply.status, reply.read().decode(errors="replace")
+            text = reply.read().decode(errors="replace")
+            self.replies.append(f"{reply.headers}{text}")
+            return reply.status, text
 
     def wait_until_ready(self) -> None:
         def is_ready() -> bool:

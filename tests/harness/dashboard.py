@@ -39,7 +39,9 @@ class Dashboard:
         with closing(HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE_S)) as connection:
             connection.request(method, path, headers=headers or {})
             reply = connection.getresponse()
-            return Reply(reply.status, reply.headers, reply.read().decode())
+            text = reply.read().decode()
+            self.bot.replies.append(f"{reply.headers}{text}")
+            return Reply(reply.status, reply.headers, text)
 
     def get(self, route: str) -> Any:
         reply = self.request(f"/api/v1/{route}")

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 from typing import Callable, Optional, TypeVar, Union
 
@@ -34,6 +35,8 @@ class Process:
         self.env = clean_environment(directory)
         self.process: Optional[subprocess.Popen[bytes]] = None
         self.finished: list[subprocess.CompletedProcess[str]] = []
+        self.command_lines: set[bytes] = set()
+        self._wrapper: list[str] = []
         self.log_file = directory / "bot.log"
         self.log_file.touch()
 
@@ -42,19 +45,43 @@ class Process:
         """Of every start so far."""
         return self.log_file.read_text(errors="replace")
 
+    @property
+    def outputs(self) -> list[str]:
+        return [self.log, *(result.stdout + result.stderr for result in self.finished)]
+
+    def cap(self, memory_mib: int, cpu_s: int) -> None:
+        """Each process started from now on dies if it takes more. ThreadSanitizer gets no cap."""
+        binary = Path(BINARY).read_bytes()
+        if b"__tsan_init" in binary:
+            return
+        limits = [f"--cpu={cpu_s}", "--core=0"]
+        if b"__asan_init" in binary:  # It reserves terabytes, and holds on to what was freed.
+            self.env["ASAN_OPTIONS"] += f":hard_rss_limit_mb={memory_mib}:quarantine_size_mb=8"
+        else:
+            limits.append(f"--data={memory_mib << 20}")
+        self._wrapper = ["prlimit", *limits]
+
+    def note_command_lines(self) -> None:
+        """Keeps the arguments of the running bot and its children, for the audit."""
+        assert self.process, "the bot is not running"
+        for path in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                if os.getsid(int(path.name)) == self.process.pid:
+                    self.command_lines.add((path / "cmdline").read_bytes())
+
     def spawn(self, *args: str) -> None:
         assert not self.process, "the bot is running already"
         with self.log_file.open("ab") as log:
             # An orphan of a killed test run would send requests to ports that other tests reuse.
             self.process = subprocess.Popen(
-                ["setpriv", "--pdeathsig", "KILL", BINARY, *args], cwd=self.directory,
-                env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+                ["setpriv", "--pdeathsig", "KILL", *self._wrapper, BINARY, *args],
+                cwd=self.directory, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
                 start_new_session=True)
 
     def run(self, *args: Union[str, Path]) -> subprocess.CompletedProcess[str]:
         result = subprocess.run(
-            [BINARY, *args], cwd=self.directory, env=self.env, stdin=subprocess.DEVNULL,
-            capture_output=True, text=True, errors="replace", timeout=PATIENCE_S)
+            [*self._wrapper, BINARY, *args], cwd=self.directory, env=self.env, timeout=PATIENCE_S,
+            stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
         self.finished.append(result)
         return result
 

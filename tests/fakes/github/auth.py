@@ -31,8 +31,9 @@ class Auth:
         return token
 
     @property
-    def installation_tokens(self) -> list[str]:
-        return list(self._leases)
+    def tokens(self) -> list[str]:
+        """All that were issued, oldest first."""
+        return list(self._tokens)
 
     def installation(self, request: Request) -> Optional[Installation]:
         """The one whose token an admitted request carries."""
