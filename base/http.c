@@ -12,6 +12,7 @@ enum {
     CONNECT_TIMEOUT_S = 10,
     DRAIN_WRITES_MS = 3000,
     DRAIN_CHECK_MS = 100,
+    MOST_HEADERS = 200,
 };
 
 struct HttpClient {
@@ -29,6 +30,7 @@ typedef struct {
     CURL *curl;
     GString *body;
     List *headers;
+    int header_count;
     size_t max_bytes;
     bool too_large;
     bool sink_is_done;
@@ -74,15 +76,12 @@ static size_t on_header(char *bytes, size_t unit, size_t count, void *context)
     size_t size = unit * count;
     const char *colon = memchr(bytes, ':', size);
     if (colon) {
+        transfer->header_count++; /* One that repeats a name takes memory too. */
         char *name = pool_take(transfer->pool, g_ascii_strdown(bytes, colon - bytes));
         char *value = pool_take(transfer->pool, g_strndup(colon + 1, bytes + size - colon - 1));
         pairs_set(transfer->pool, transfer->headers, name, g_strstrip(value));
     }
-    enum {
-        MOST_HEADERS = 200
-    };
-    transfer->too_large = transfer->headers->len > MOST_HEADERS;
-    return transfer->too_large ? 0 : size;
+    return transfer->header_count > MOST_HEADERS ? 0 : size;
 }
 
 static int status_of(CURL *curl)
@@ -184,6 +183,8 @@ static void explain(const Transfer *transfer, CURLcode code, GError **error)
 
     if (transfer->too_large)
         error_set(error, kind, "the reply is larger than %zu KiB", transfer->max_bytes / 1024);
+    else if (transfer->header_count > MOST_HEADERS)
+        error_set(error, kind, "the reply has more than %d headers", MOST_HEADERS);
     else if (code == CURLE_ABORTED_BY_CALLBACK)
         error_set(error, kind, "shutting down");
     else

@@ -8,19 +8,38 @@
 /* jansson needs 5 times the size of real JSON, but 75 times for "[{},{},...]". */
 static _Thread_local int64_t budget_bytes = INT64_MAX;
 
-static void *allocate_within_budget(size_t size)
+/* It never refuses: jansson aborts if memory runs out within a long number or word. */
+static void *allocate_and_count(size_t size)
 {
     enum {
         MALLOC_OVERHEAD = 16
     };
     budget_bytes -= (int64_t)size + MALLOC_OVERHEAD;
-    return budget_bytes < 0 ? NULL : malloc(size);
+    return malloc(size);
 }
 
 __attribute__((constructor)) static void install_budget(void)
 {
-    json_set_alloc_funcs(allocate_within_budget, free);
+    json_set_alloc_funcs(allocate_and_count, free);
     json_object_seed(0);
+}
+
+typedef struct {
+    const char *bytes;
+    size_t size;
+} Input;
+
+/* Ends early once the budget is spent. */
+static size_t read_within_budget(void *buffer, size_t room, void *context)
+{
+    Input *input = context;
+    size_t size = budget_bytes < 0 ? 0 : MIN(room, input->size);
+    if (size) {
+        memcpy(buffer, input->bytes, size);
+        input->bytes += size;
+        input->size -= size;
+    }
+    return size;
 }
 
 json_t *json_parse(const char *bytes, size_t size, GError **error)
@@ -28,7 +47,8 @@ json_t *json_parse(const char *bytes, size_t size, GError **error)
     json_error_t problem;
     budget_bytes = JSON_BUDGET_BYTES;
     /* Anyone can put \u0000 in a comment; that must not make its whole thread unreadable. */
-    json_t *value = json_loadb(bytes, size, JSON_ALLOW_NUL, &problem);
+    json_t *value =
+        json_load_callback(read_within_budget, &(Input){ bytes, size }, JSON_ALLOW_NUL, &problem);
     bool over_budget = budget_bytes < 0;
     budget_bytes = INT64_MAX;
 

@@ -171,6 +171,7 @@ typedef struct {
     int64_t first_read_at_s;
     int64_t read_at_s; /* Of the reply at hand. */
     bool is_complete;  /* No later page matters. */
+    size_t kept_bytes; /* Of the pages that added to `items`, but for the last. */
 } GithubHarvest;
 
 typedef struct {

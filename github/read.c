@@ -2,6 +2,10 @@
 #include "base/text.h"
 #include "github/gitea.h"
 
+enum {
+    MOST_KEPT_BYTES = 32 * 1024 * 1024 /* Anyone can post thousands of long comments. */
+};
+
 typedef struct {
     json_t *json; /* Pruned. */
     const char *next_url;
@@ -107,6 +111,7 @@ static bool read_page(GithubClient *github, const GithubQuery *query, int number
     harvest->read_at_s = page.date_s;
     if (number == 1)
         harvest->first_read_at_s = page.date_s;
+    size_t kept_before = list_size(harvest->items);
     if (!github_harvest(harvest, query->shape, items, is_list, error))
         return false;
     /* Only now, or a 304 would keep a malformed reply alive. */
@@ -124,7 +129,11 @@ static bool read_page(GithubClient *github, const GithubQuery *query, int number
         /* The ETag does not cover the Link header, so a full last page still answers 304 once
          * another follows it. Asking for that one costs a 304 too, for as long as it is empty. */
         *url = page_url(github, query, number + 1);
-    return true;
+    if (*url && list_size(harvest->items) > kept_before)
+        harvest->kept_bytes += json_dumpb(json, NULL, 0, JSON_COMPACT);
+    return harvest->kept_bytes <= MOST_KEPT_BYTES ||
+           error_set(error, ERROR_TOO_LARGE, "the list holds more than %d MiB",
+                     MOST_KEPT_BYTES >> 20);
 }
 
 bool github_read(GithubClient *github, const GithubQuery *query, GithubHarvest *harvest,

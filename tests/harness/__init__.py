@@ -1,6 +1,7 @@
 """What the stories and the demo share: the real binary as `Bot`, and the steps they repeat.
 
 To let time pass, call `bot.use_movable_clock()` before the start and `bot.jump(seconds)` after it.
+To bound what the bot may spend, call `bot.cap(memory_mib, cpu_s)` before the start.
 """
 
 from .bot import Bot

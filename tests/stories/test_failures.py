@@ -41,11 +41,6 @@ def test_failed_tests_are_named_and_the_log_stays_private(bot, jenkins, matrix):
     assert ERROR not in comment and not jenkins.seen("GET", "consoleText|logText")
 
 
-def test_a_report_too_large_to_read_is_counted(bot, jenkins):
-    _, comment = fail(bot, jenkins, failed_tests={"io.Read.eof": "x" * 17_000_000})
-    assert "1 test failed" in comment and "too large" in comment
-
-
 def test_the_first_error_is_shown_clean_with_a_command_that_gives_the_tree(
         idle_bot, jenkins, tmp_path):
     log = (f"cc -Werror a.c\n{steps(0, 50)}{CONSOLE_NOTE}\x1b[31m{ERROR}\x1b[0m\n"

@@ -1,10 +1,8 @@
-"""Trouble on the bot's own machine and at its port."""
+"""Trouble on the bot's own machine."""
 
 import resource
-import socket
 import sqlite3
-from contextlib import ExitStack, closing
-from urllib.parse import urlsplit
+from contextlib import closing
 
 import pytest
 
@@ -99,30 +97,3 @@ def test_a_damaged_mirror_is_made_anew(bot, github, jenkins, pattern):
 
     assert damaged
     github.open_pull(author="maintainer").wait_for_status("success")
-
-
-def test_slow_and_half_open_clients_do_not_shut_github_out(idle_bot, github, jenkins):
-    idle_bot.use_webhooks_only()
-    bot = idle_bot.start()
-    beginnings = [b"POST /webhook HTTP/1.1\r\nX-Slow: "] * 560 + 20 * [
-        b"", b"POST /webhook HTTP/1.1\r\nHost: x\r\nContent-Length: 99999\r\n\r\n{"]
-
-    def keep_alive(clients):
-        for client in clients:
-            try:
-                client.send(b"x")
-            except OSError:
-                pass
-
-    with ExitStack() as stack:
-        clients = [
-            stack.enter_context(socket.create_connection(("127.0.0.1", urlsplit(bot.url).port)))
-            for _ in beginnings]
-        for client, beginning in zip(clients, beginnings):
-            try:
-                client.send(beginning)
-            except OSError:
-                pass  # It has been dropped already, for a later one.
-        pull = github.open_pull(author="maintainer")
-        bot.wait_for(lambda: keep_alive(clients) or jenkins.builds, "a build")
-    assert pull.head in jenkins.builds[0].parameters.values()

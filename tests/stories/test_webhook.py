@@ -1,7 +1,5 @@
 """Deliveries: as GitHub sends them, as the network mangles them, and those to refuse."""
 
-import hmac
-import json
 import sqlite3
 from contextlib import closing
 from http.client import HTTPConnection
@@ -10,8 +8,8 @@ from urllib.parse import urlsplit
 import pytest
 
 from harness import PRE_TEST, inspect
+from harness.deliveries import open_unannounced, opened, post, signed
 
-MIB = 1024 * 1024
 FORM = "application/x-www-form-urlencoded"
 
 
@@ -19,26 +17,6 @@ FORM = "application/x-www-form-urlencoded"
 def bot(idle_bot):
     idle_bot.use_webhooks_only()
     return idle_bot.start()
-
-
-def signed(secret, body, content_type="application/json", event="pull_request"):
-    signature = hmac.new(secret.encode(), body, "sha256").hexdigest()
-    return {"X-Hub-Signature-256": f"sha256={signature}", "Content-Type": content_type,
-            "X-GitHub-Event": event}
-
-
-def post(bot, body, **options):
-    return bot.request("POST", "/webhook", body, signed(bot.webhook_secret, body, **options))
-
-
-def opened(repo_id, number):
-    return json.dumps({"action": "opened", "repository": {"id": repo_id},
-                       "pull_request": {"number": number}}).encode()
-
-
-def open_unannounced(github):
-    github.webhooks.drop()
-    return github.open_pull()
 
 
 @pytest.mark.parametrize("content_type", ["json", "form"])
@@ -137,19 +115,6 @@ def test_what_does_not_concern_the_bot_is_accepted_and_ignored(bot, github):
     assert post(bot, b'{"zen": "x"}', event="star")[0] == 202
     assert post(bot, opened(github.repo.id + 1, 1))[0] == 202
     assert not bot.query("SELECT 1 FROM pulls")
-
-
-def test_a_huge_body_is_refused_and_a_large_one_is_taken(bot, github):
-    status, text = bot.request("POST", "/webhook", None, {"Content-Length": str(25 * MIB + 1)})
-    assert status == 413 and "25 MiB" in text
-    for _ in range(3):  # More in all than the bot will hold at once.
-        assert bot.request("POST", "/webhook", iter([b" " * MIB] * 26))[0] == 413
-
-    pull = open_unannounced(github)
-    body = opened(github.repo.id, pull.number).ljust(25 * MIB)
-    chunks = iter([body[:10], body[10:]])
-    assert bot.request("POST", "/webhook", chunks, signed(bot.webhook_secret, body))[0] == 202
-    pull.wait_for_status("pending", PRE_TEST)
 
 
 def test_an_unfinished_upload_holds_up_nothing(bot, github):
