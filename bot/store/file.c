@@ -32,7 +32,7 @@ static bool examine(Db *db, int64_t *version, GError **error)
 {
     db_begin(db, DB_READ);
     bool is_sound =
-        db_number(db, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", NO_VALUES);
+        db_number(db, "SELECT quick_check = 'ok' FROM pragma_quick_check LIMIT 1", NO_VALUES);
     *version = schema_version(db);
     return db_end(db, error) &&
            (is_sound || error_set(error, ERROR_LOCAL, "its pages do not fit together"));
