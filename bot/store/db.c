@@ -6,7 +6,6 @@
 #include "base/error.h"
 
 enum {
-    MOST_COLUMNS = 96,
     BUSY_TIMEOUT_MS = 5000, /* Only an outside reader, such as a backup, can make us wait. */
 };
 
@@ -129,11 +128,11 @@ void db_query(Db *db, const char *sql, Values arguments,
     if (!statement)
         return;
 
-    Value row[MOST_COLUMNS];
+    Value row[DB_MOST_COLUMNS];
     int status;
     while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
         int columns = sqlite3_column_count(statement);
-        g_assert(columns > 0 && columns <= MOST_COLUMNS);
+        g_assert(columns > 0 && columns <= DB_MOST_COLUMNS);
         for (int i = 0; i < columns; i++)
             row[i] = sqlite3_column_type(statement, i) == SQLITE_TEXT
                          ? value_of_text((const char *)sqlite3_column_text(statement, i))

@@ -10,6 +10,10 @@
 
 typedef struct Db Db;
 
+enum {
+    DB_MOST_COLUMNS = 96
+};
+
 typedef struct {
     const char *text; /* NULL: it is a number. */
     int64_t number;

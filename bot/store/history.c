@@ -10,19 +10,6 @@ enum {
 #define OF_RUN OF_PULL " AND run = ?3"
 #define IS_UNFINISHED BUILD_IS_LIVE " AND state <> 4"
 
-/* The table with only its key and the columns in `names`, each of which stands between spaces. */
-static const Table *narrow(Pool *pool, const Table *table, const char *names)
-{
-    Table *part = POOL_COPY(pool, table);
-    Column *columns = pool_take(pool, g_new(Column, table->count));
-    part->columns = columns;
-    part->count = 0;
-    for (const Column *column = table->columns; column < table->columns + table->count; column++)
-        if (column->owner == OWNER_KEY || strstr(names, pool_printf(pool, " %s ", column->name)))
-            columns[part->count++] = *column;
-    return part;
-}
-
 #define JOB_RESULTS " name state earlier_builds carried_from failed_before "
 #define JOB_AXES JOB_RESULTS "family axes runner required "
 #define BUILD_RESULTS " verdict wanted_ms started_ms ended_ms duration_ms agent_wait_ms "
@@ -44,9 +31,9 @@ static const struct {
 /* A run's list of changed files can be long. */
 static const Table *runs_outline(Pool *pool)
 {
-    return narrow(pool, &runs_table,
-                  " head base target merged author inspector source_branch reason asked_by "
-                  "created_ms ended_ms verdict ending cancelled_by ");
+    return table_narrow(pool, &runs_table,
+                        " head base target merged author inspector source_branch reason asked_by "
+                        "created_ms ended_ms verdict ending cancelled_by ");
 }
 
 static List *select_slice(Db *db, Pool *pool, const Table *table, const char *where,
@@ -173,8 +160,8 @@ static void add_jobs(Db *db, Pool *pool, const Table *of_jobs, const Table *of_b
 List *history_jobs(Store *store, Pool *pool, const Run *run, Detail detail, Slice *slice,
                    GError **error)
 {
-    const Table *of_jobs = narrow(pool, &jobs_table, details[detail].job);
-    const Table *of_builds = narrow(pool, &builds_table, details[detail].build);
+    const Table *of_jobs = table_narrow(pool, &jobs_table, details[detail].job);
+    const Table *of_builds = table_narrow(pool, &builds_table, details[detail].build);
     db_begin(store->db, DB_READ);
     slice->total = db_number(store->db, "SELECT count(*) FROM jobs " OF_RUN,
                              VALUES(V(run->repo), V(run->number), V(run->run)));
@@ -219,8 +206,8 @@ List *history_servers(Store *store, Pool *pool, GError **error)
 
 List *history_queue(Store *store, Pool *pool, const char *server, Slice *slice, GError **error)
 {
-    const Table *of_jobs = narrow(pool, &jobs_table, " name ");
-    const Table *of_builds = narrow(pool, &builds_table, BUILD_RESULTS BUILD_PLACE);
+    const Table *of_jobs = table_narrow(pool, &jobs_table, " name ");
+    const Table *of_builds = table_narrow(pool, &builds_table, BUILD_RESULTS BUILD_PLACE);
     const char *where =
         pool_printf(pool, "WHERE " IS_UNFINISHED " AND server %s ?1", *server ? "=" : "<>");
     List *jobs = pool_list(pool);

@@ -43,10 +43,13 @@ typedef struct {
 
 static List *read_list(Reading *reading, const char *text, ColumnType type)
 {
+    if (!reading->lists)
+        reading->lists = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     List *list = g_hash_table_lookup(reading->lists, text);
     if (list)
         return list;
-    g_autoptr(json_t) json = json_parse(text, strlen(text), NULL);
+    size_t size = strlen(text);
+    g_autoptr(json_t) json = size > strlen("[]") ? json_parse(text, size, NULL) : NULL;
     list = type == COLUMN_STEPS   ? steps_from_json(reading->pool, json)
            : type == COLUMN_PAIRS ? json_to_pairs(reading->pool, json)
                                   : json_to_strings(reading->pool, json);
@@ -91,21 +94,12 @@ static void read_row(const Value *values, void *context)
     list_add(reading->rows, row);
 }
 
-static void append_names(GString *sql, const Table *table)
-{
-    for (size_t i = 0; i < table->count; i++)
-        g_string_append(g_string_append(sql, i ? ", " : ""), table->columns[i].name);
-}
-
 List *rows_select(Db *db, Pool *pool, const Table *table, const char *clauses, Values arguments)
 {
-    g_autoptr(GString) sql = g_string_new("SELECT ");
-    append_names(sql, table);
-    g_string_append_printf(sql, " FROM %s %s", table->name, clauses);
-
-    g_autoptr(GHashTable) lists = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reading reading = { pool, table, pool_list(pool), lists };
-    db_query(db, sql->str, arguments, read_row, &reading);
+    g_autofree char *sql = g_strconcat(statement_select(table), clauses, NULL);
+    Reading reading = { pool, table, pool_list(pool) };
+    db_query(db, sql, arguments, read_row, &reading);
+    g_clear_pointer(&reading.lists, g_hash_table_unref);
     return reading.rows;
 }
 
@@ -114,83 +108,22 @@ void *rows_find(Db *db, Pool *pool, const Table *table, const char *clauses, Val
     return list_at(rows_select(db, pool, table, clauses, arguments), 0);
 }
 
-/* A statement in the making, with its arguments. */
-typedef struct {
-    Pool *pool;
-    const Table *table;
-    const void *row;
-    GString *sql;
-    Value *values;
-    size_t count;
-} Writing;
-
-static Writing start_writing(Pool *pool, const Table *table, const void *row)
-{
-    return (Writing){ pool, table, row, g_string_new(NULL),
-                      pool_take(pool, g_new(Value, table->count)) };
-}
-
-static void append_argument(Writing *writing, const Column *column)
-{
-    writing->values[writing->count++] = value_of_field(writing->pool, writing->row, column);
-    g_string_append_printf(writing->sql, "?%zu", writing->count);
-}
-
-typedef enum {
-    AS_NAME,
-    AS_ARGUMENT,
-    AS_EXCLUDED
-} Form;
-
-static void append_columns(Writing *writing, Owner owner, Form form, const char *separator)
-{
-    const char *before = "";
-    for (size_t i = 0; i < writing->table->count; i++) {
-        const Column *column = &writing->table->columns[i];
-        if (column->owner != owner)
-            continue;
-        g_string_append(g_string_append(writing->sql, before), column->name);
-        if (form == AS_EXCLUDED)
-            g_string_append(g_string_append(writing->sql, " = excluded."), column->name);
-        if (form == AS_ARGUMENT) {
-            g_string_append(writing->sql, " = ");
-            append_argument(writing, column);
-        }
-        before = separator;
-    }
-}
-
-static void finish_writing(Db *db, Writing *writing)
-{
-    db_run(db, writing->sql->str, (Values){ writing->values, writing->count });
-    g_string_free(writing->sql, TRUE);
-}
-
 void rows_put(Db *db, const Table *table, const void *row, Owner owner)
 {
     g_autoptr(Pool) pool = pool_new();
-    Writing writing = start_writing(pool, table, row);
-    g_string_printf(writing.sql, "INSERT INTO %s (", table->name);
-    append_names(writing.sql, table);
-    for (size_t i = 0; i < table->count; i++) {
-        g_string_append(writing.sql, i ? ", " : ") VALUES (");
-        append_argument(&writing, &table->columns[i]);
-    }
-    g_string_append(writing.sql, ") ON CONFLICT (");
-    append_columns(&writing, OWNER_KEY, AS_NAME, ", ");
-    g_string_append(writing.sql, owner == OWNER_NOBODY ? ") DO NOTHING" : ") DO UPDATE SET ");
-    if (owner != OWNER_NOBODY)
-        append_columns(&writing, owner, AS_EXCLUDED, ", ");
-    finish_writing(db, &writing);
+    Value values[DB_MOST_COLUMNS];
+    for (size_t i = 0; i < table->count; i++)
+        values[i] = value_of_field(pool, row, &table->columns[i]);
+    db_run(db, statement_put(table, owner), (Values){ values, table->count });
 }
 
 void rows_update(Db *db, const Table *table, const void *row, Owner owner)
 {
     g_autoptr(Pool) pool = pool_new();
-    Writing writing = start_writing(pool, table, row);
-    g_string_printf(writing.sql, "UPDATE %s SET ", table->name);
-    append_columns(&writing, owner, AS_ARGUMENT, ", ");
-    g_string_append(writing.sql, " WHERE ");
-    append_columns(&writing, OWNER_KEY, AS_ARGUMENT, " AND ");
-    finish_writing(db, &writing);
+    Value values[DB_MOST_COLUMNS];
+    size_t count = 0;
+    for (const Column *column = table->columns; column < table->columns + table->count; column++)
+        if (column->owner == OWNER_KEY || column->owner == owner)
+            values[count++] = value_of_field(pool, row, column);
+    db_run(db, statement_update(table, owner), (Values){ values, count });
 }

@@ -26,6 +26,7 @@ typedef enum {
     OWNER_WORKER,
     OWNER_EXECUTOR,
     OWNER_EXPLAINER,
+    OWNER_COUNT,
 } Owner;
 
 typedef struct {
@@ -36,11 +37,27 @@ typedef struct {
 } Column;
 
 typedef struct {
+    char *select;
+    char *put[OWNER_COUNT];
+    char *update[OWNER_COUNT];
+} Statements;
+
+typedef struct {
     const char *name;
     size_t row_size;
     const Column *columns;
     size_t count;
+    Statements *statements;
 } Table;
+
+/* statements.c. The arguments are the columns, in the table's order; of an update, only the key's
+ * and the owner's. */
+const char *statement_select(const Table *table);
+const char *statement_put(const Table *table, Owner owner);
+const char *statement_update(const Table *table, Owner owner);
+
+/* For reading only its key and the columns in `names`, each of which stands between spaces. */
+const Table *table_narrow(Pool *pool, const Table *table, const char *names);
 
 /* steps.c */
 json_t *steps_to_json(const List *steps);

@@ -17,7 +17,9 @@
 #define EXPLAINER(field) COLUMN(field, OWNER_EXPLAINER)
 #define TABLE(name, ...) \
     static const Column name##_columns[] = { __VA_ARGS__ }; \
-    const Table name##_table = { #name, sizeof(ROW), name##_columns, G_N_ELEMENTS(name##_columns) }
+    G_STATIC_ASSERT(G_N_ELEMENTS(name##_columns) <= DB_MOST_COLUMNS); \
+    const Table name##_table = { #name, sizeof(ROW), name##_columns, G_N_ELEMENTS(name##_columns), \
+                                 &(Statements){ 0 } }
 
 #define ROW Repo
 TABLE(repos, KEY(id), WORKER(name), WORKER(full_name), ONCE(first_seen_s), WORKER(cursor_s),
