@@ -70,18 +70,22 @@ def test_a_rate_limit_is_waited_out(bot, github, limit):
     (lambda limits: limits.exhaust(600, status=429, retry_after=True), 600),
     (lambda limits: limits.throttle(50, retry_after=False), 60),
 ], ids=["primary with retry-after", "secondary without"])
-def test_nothing_is_asked_until_a_long_rate_limit_is_over(idle_bot, github, jenkins, limit, wait_s):
+def test_a_long_rate_limit_is_waited_out(idle_bot, github, limit, wait_s):
     idle_bot.use_movable_clock()
+    idle_bot.use_webhooks_only()
     bot = idle_bot.start()
+    bot.wait_for(lambda: sum(read.status == 200 for read in github.seen("GET", "/labels/")) >= 4,
+                 "the labeler to finish")  # From here on, only one worker asks.
     with github.lock:
         pull = github.open_pull()
         limit(github.limits)
     bot.wait_for_log("rate limit")
     bot.jump(wait_s - 30)
-    bot.wait_for(lambda: "rate limit" in bot.request("GET", "/readyz")[1], "/readyz to say so")
-    bot.jump(40)
+    pull.comment("Any news?")
+    github.webhooks.wait_until_idle()
+    bot.jump(60)
     pull.wait_for_comment("Requires Inspection")
-    assert 1 <= len(github.limits.refused) <= 4
+    assert len(github.limits.refused) == 1
 
 
 def test_a_rate_limit_in_the_middle_of_a_look_is_not_reported_as_trouble(bot, github):
