@@ -10,6 +10,8 @@ from .figures import HEADING, Row
 from .intake import intake
 from .latency import delivery, label, verdict
 from .memory import memory
+from .scale import scale
+from .soak import soak
 
 MEASURES: dict[str, Callable[[Path], Iterable[Row]]] = {
     "delivery": delivery,
@@ -17,6 +19,8 @@ MEASURES: dict[str, Callable[[Path], Iterable[Row]]] = {
     "verdict": verdict,
     "intake": intake,
     "memory": memory,
+    "scale": scale,
+    "soak": soak,
 }
 
 
