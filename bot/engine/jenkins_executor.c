@@ -67,6 +67,16 @@ void cycle_note_job_trouble(Cycle *cycle, const char *path, int64_t asked_ms, co
                         g_memdup2(&until_ms, sizeof until_ms));
 }
 
+bool cycle_has_news(const Cycle *cycle)
+{
+    return bell_count(store_bell(cycle->executor->engine->store, TOPIC_BUILDS)) != cycle->rings;
+}
+
+static bool is_in_mid_poll(const Executor *executor)
+{
+    return g_hash_table_size(executor->followed) > 0;
+}
+
 void build_set_wait(Build *build, Wait wait)
 {
     if (build->verdict != VERDICT_NONE || build->wait == wait)
@@ -102,6 +112,12 @@ static void poll_server(Cycle *cycle)
                   problem ? problem->message : NULL);
 
     cycle->now_ms = clock_now_ms();
+    if (is_in_mid_poll(executor) && !problem && !was_down) {
+        cycle->gap_ms = executor->gap_ms;
+        jenkins_follow_builds(cycle);
+        return;
+    }
+    g_hash_table_remove_all(executor->followed);
     cycle->gap_ms = executor->last_poll_ms ? cycle->now_ms - executor->last_poll_ms : 0;
     executor->last_poll_ms = cycle->now_ms;
     executor->failures = problem ? executor->failures + 1 : 0;
@@ -114,6 +130,7 @@ static void poll_server(Cycle *cycle)
     }
     if (problem)
         return;
+    executor->gap_ms = cycle->gap_ms;
     if (executor->polls++ % POLLS_BETWEEN_QUIET_CHECKS == 0)
         jenkins_is_quieting_down(executor->client, &executor->quieting, NULL);
     jenkins_follow_builds(cycle);
@@ -124,7 +141,7 @@ static bool needs_polling(const Cycle *cycle)
     LIST_EACH (const Build, build, cycle->builds)
         if (build->state != BUILD_WANTED)
             return true;
-    return cycle->executor->failures > 0;
+    return cycle->running_unread > 0 || cycle->executor->failures > 0;
 }
 
 static int64_t next_turn_ms(const Cycle *cycle)
@@ -135,26 +152,42 @@ static int64_t next_turn_ms(const Cycle *cycle)
     return list_size(cycle->builds) ? cycle->now_ms + executor->config->poll_ms : 0;
 }
 
+static bool read_builds(Cycle *cycle, bool is_poll_due, GError **error)
+{
+    Store *store = cycle->executor->engine->store;
+    const char *server = cycle->executor->config->name;
+    cycle->rings = bell_count(store_bell(store, TOPIC_BUILDS));
+    cycle->builds = is_poll_due ? store_builds_live(store, cycle->pool, server, error)
+                                : store_builds_not_running(store, cycle->pool, server,
+                                                           &cycle->running_unread, error);
+    cycle->repos = list_size(cycle->builds) ? store_repos(store, cycle->pool, error) : NULL;
+    return !*error;
+}
+
 static int64_t step(void *context, Pool *pool, GError **error)
 {
     Executor *executor = context;
     Store *store = executor->engine->store;
     Cycle cycle = { executor, pool, .now_ms = clock_now_ms(), .stops = pool_list(pool) };
-    cycle.builds = store_builds_live(store, pool, executor->config->name, error);
-    cycle.repos = list_size(cycle.builds) ? store_repos(store, pool, error) : NULL;
-    if (*error)
+    bool is_poll_due = is_in_mid_poll(executor) || cycle.now_ms >= executor->next_poll_ms;
+    if (!read_builds(&cycle, is_poll_due, error))
         return 0;
 
+    if (is_in_mid_poll(executor))
+        jenkins_start_builds(&cycle, error); /* What the poll broke off for. */
+    if (*error)
+        return 0;
     if (!needs_polling(&cycle)) {
+        g_hash_table_remove_all(executor->followed);
         executor->last_poll_ms = cycle.now_ms;
         executor->next_poll_ms = cycle.now_ms + executor->config->poll_ms;
-    } else if (cycle.now_ms >= executor->next_poll_ms) {
+    } else if (is_poll_due) {
         poll_server(&cycle);
         if (!store_builds_save(store, cycle.builds, error))
             return 0;
         stop_send_all(&cycle);
     }
-    bool has_more = jenkins_start_builds(&cycle, error);
+    bool has_more = is_in_mid_poll(executor) || jenkins_start_builds(&cycle, error);
     if (*error || !store_builds_save(store, cycle.builds, error))
         return 0;
     return has_more ? cycle.now_ms : next_turn_ms(&cycle);
@@ -166,8 +199,9 @@ void *jenkins_executor_main(void *context)
     g_autoptr(GHashTable) troubled_jobs =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) scans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Executor executor = { server->engine, server->config, server->client,
-                          turns_new(),    troubled_jobs,  scans };
+    g_autoptr(GHashTable) followed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Executor executor = { server->engine, server->config, server->client, turns_new(),
+                          troubled_jobs,  scans,          followed };
     engine_loop(server->engine, store_bell(server->engine->store, TOPIC_BUILDS), step, &executor);
     turns_free(executor.turns);
     return NULL;

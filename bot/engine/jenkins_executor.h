@@ -9,6 +9,12 @@ enum {
     MOST_POSTS = 3
 }; /* Of one build, when Jenkins shows no trace of the earlier ones. */
 
+/* A long poll or a long line breaks off for a newcomer; but each break costs a reading of the live
+ * builds, so some work is done in between. */
+enum {
+    SHORTEST_SPELL_MS = 250
+};
+
 typedef struct {
     Engine *engine;
     const ServerConfig *config;
@@ -16,8 +22,10 @@ typedef struct {
     Turns *turns;
     GHashTable *troubled_jobs; /* Full name to the time until which the job is left alone. */
     GHashTable *scans;         /* Multibranch project to the time when it was last asked for one. */
+    GHashTable *followed; /* The jobs that a poll had been through when it broke off for news. */
     int64_t next_poll_ms;
     int64_t last_poll_ms;
+    int64_t gap_ms; /* Between the last two polls. */
     int64_t polls;
     int failures; /* Polls in a row that did not reach the server. */
     bool quieting;
@@ -27,7 +35,9 @@ typedef struct {
 typedef struct {
     Executor *executor;
     Pool *pool;
-    List *builds; /* All that are live on the server. */
+    uint64_t rings;     /* Of the builds' bell, before they were read. */
+    List *builds;       /* All that are live on the server; but between polls, */
+    int running_unread; /* those that are running are only counted. */
     List *repos;
     int64_t now_ms;
     int64_t gap_ms; /* Since the previous poll. */
@@ -58,12 +68,14 @@ bool cycle_job_is_troubled(const Cycle *cycle, const char *path);
 /* Leaves the job alone for a while, for longer if its request took long to fail. */
 void cycle_note_job_trouble(Cycle *cycle, const char *path, int64_t asked_ms,
                             const GError *problem);
+/* Whether a worker has changed some build since this cycle read them. */
+bool cycle_has_news(const Cycle *cycle);
 void build_set_wait(Build *build, Wait wait);
 
 /* jenkins_start.c. Returns true if it broke off with more to start. */
 bool jenkins_start_builds(Cycle *cycle, GError **error);
 
-/* jenkins_follow.c */
+/* jenkins_follow.c. Leaves `followed` empty, unless it broke off with more to follow. */
 void jenkins_follow_builds(Cycle *cycle);
 
 /* jenkins_search.c: ties a build that has no number yet to a queue item or a Jenkins build. */

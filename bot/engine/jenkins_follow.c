@@ -1,4 +1,6 @@
 /* Follows all of a server's builds with the queue's listing and one ranged listing for each job. */
+#include <stdlib.h>
+
 #include "bot/engine/jenkins_executor.h"
 
 static bool has_no_number(const Build *build)
@@ -6,13 +8,21 @@ static bool has_no_number(const Build *build)
     return build->state == BUILD_POSTING || build->state == BUILD_QUEUED;
 }
 
+static int compare_with_listed(const void *number, const void *entry)
+{
+    int64_t wanted = *(const int64_t *)number, listed = (*(JenkinsBuild *const *)entry)->number;
+    return (wanted < listed) - (wanted > listed); /* Newest first. */
+}
+
 static const JenkinsBuild *find_listed(const JobView *view, const Build *build)
 {
-    LIST_EACH (const JenkinsBuild, listed, view->listing->builds)
-        if (listed->number == build->build_number)
-            /* A job that was deleted and made again uses its numbers again. */
-            return listed->started_at_ms == build->jenkins_started_ms ? listed : NULL;
-    return NULL;
+    const List *listed = view->listing->builds;
+    if (!list_size(listed))
+        return NULL;
+    JenkinsBuild *const *found = bsearch(&build->build_number, listed->pdata, listed->len,
+                                         sizeof *listed->pdata, compare_with_listed);
+    /* A job that was deleted and made again uses its numbers again. */
+    return found && (*found)->started_at_ms == build->jenkins_started_ms ? *found : NULL;
 }
 
 static bool waits_for_agent(const JobView *view, const Build *build)
@@ -201,26 +211,52 @@ static void follow_job(JobView *view)
             stop_doubles(view, build);
 }
 
-void jenkins_follow_builds(Cycle *cycle)
+/* The list of a job's queue items. Jenkins ignores the case of names. */
+static List *items_of(Pool *pool, GHashTable *by_job, const char *job)
 {
-    GHashTable *by_path = pool_table(cycle->pool);
-    List *views = pool_list(cycle->pool);
+    char *key = pool_take(pool, g_ascii_strdown(job, -1));
+    if (!g_hash_table_contains(by_job, key))
+        g_hash_table_insert(by_job, key, pool_list(pool));
+    return g_hash_table_lookup(by_job, key);
+}
+
+static List *jobs_to_follow(Cycle *cycle)
+{
+    Pool *pool = cycle->pool;
+    GHashTable *items = pool_table(pool);
+    LIST_EACH (const JenkinsItem, item, cycle->queue->items)
+        list_add(items_of(pool, items, item->job), item);
+
+    GHashTable *by_path = pool_table(pool);
+    List *views = pool_list(pool);
     LIST_EACH (Build, build, cycle->builds) {
-        if (build->state == BUILD_WANTED)
+        if (build->state == BUILD_WANTED ||
+            g_hash_table_contains(cycle->executor->followed, build->path))
             continue;
         JobView *view = g_hash_table_lookup(by_path, build->path);
         if (!view) {
-            view = POOL_NEW(cycle->pool, JobView);
-            *view = (JobView){ cycle, build->path, pool_list(cycle->pool), pool_list(cycle->pool) };
+            view = POOL_NEW(pool, JobView);
+            *view = (JobView){ cycle, build->path, pool_list(pool),
+                               items_of(pool, items, build->path) };
             g_hash_table_insert(by_path, (char *)build->path, view);
             list_add(views, view);
         }
         list_add(view->builds, build);
     }
+    return views;
+}
+
+void jenkins_follow_builds(Cycle *cycle)
+{
+    GHashTable *followed = cycle->executor->followed;
+    int64_t began_ms = clock_now_ms();
+    List *views = jobs_to_follow(cycle);
     LIST_EACH (JobView, view, views) {
-        LIST_EACH (const JenkinsItem, item, cycle->queue->items)
-            if (g_ascii_strcasecmp(item->job, view->path) == 0) /* As Jenkins compares names. */
-                list_add(view->items, item);
         follow_job(view);
+        g_hash_table_add(followed, g_strdup(view->path));
+        if (view != list_last(views) && cycle_has_news(cycle) &&
+            clock_now_ms() >= began_ms + SHORTEST_SPELL_MS)
+            return;
     }
+    g_hash_table_remove_all(followed);
 }

@@ -5,10 +5,6 @@
 #include "bot/engine/clients.h"
 #include "bot/engine/jenkins_executor.h"
 
-enum {
-    SHORTEST_SPELL_MS = 250
-};
-
 /* What Jenkins says about a job, asked once a cycle. */
 typedef struct {
     const JenkinsJob *job;
@@ -147,10 +143,8 @@ static bool try_start(Cycle *cycle, GHashTable *known, Build *build, GError **er
 bool jenkins_start_builds(Cycle *cycle, GError **error)
 {
     Executor *executor = cycle->executor;
-    Bell *bell = store_bell(executor->engine->store, TOPIC_BUILDS);
-    uint64_t rings = bell_count(bell);
     int64_t began_ms = clock_now_ms();
-    int free_slots = executor->config->max_builds;
+    int free_slots = executor->config->max_builds - cycle->running_unread;
     LIST_EACH (Build, build, cycle->builds) {
         if (build->state == BUILD_WANTED && build->kind == KIND_MULTIBRANCH &&
             !executor->engine->is_dry_run && !multibranch_await_push(cycle, build, error))
@@ -171,11 +165,9 @@ bool jenkins_start_builds(Cycle *cycle, GError **error)
         if (!build_holds_slot(build))
             continue;
         free_slots--;
-        /* A long line must keep neither a poll nor a newcomer waiting; but each break costs a
-         * reading of all live builds, so some get started in between. */
         int64_t now_ms = clock_now_ms();
         if (now_ms >= began_ms + SHORTEST_SPELL_MS &&
-            (now_ms >= executor->next_poll_ms || bell_count(bell) != rings))
+            (now_ms >= executor->next_poll_ms || cycle_has_news(cycle)))
             return true;
     }
     g_ptr_array_remove_range(line, 0, tried);

@@ -17,6 +17,20 @@ List *store_builds_live(Store *store, Pool *pool, const char *server, GError **e
     return store_end(store, 0, error) ? builds : NULL;
 }
 
+List *store_builds_not_running(Store *store, Pool *pool, const char *server, int *running,
+                               GError **error)
+{
+    Db *db = store->db;
+    db_begin(db, DB_READ);
+    List *builds =
+        rows_select(db, pool, &builds_table, "WHERE server = ?1 AND state <> ?2 AND " BUILD_IS_LIVE,
+                    VALUES(V(server), V(BUILD_RUNNING)));
+    int64_t live = db_number(db, "SELECT count(*) FROM builds WHERE server = ?1 AND " BUILD_IS_LIVE,
+                             VALUES(V(server)));
+    *running = (int)(live - builds->len);
+    return store_end(store, 0, error) ? builds : NULL;
+}
+
 typedef struct {
     Pool *pool;
     List *names;

@@ -111,6 +111,10 @@ bool store_branch_facts(Store *store, Pool *pool, const Build *build, BranchFact
 /* Build: those on a server that are unfinished or watched for doubles. */
 List *store_builds_live(Store *store, Pool *pool, const char *server, GError **error);
 
+/* The same, but those that are running are only counted. */
+List *store_builds_not_running(Store *store, Pool *pool, const char *server, int *running,
+                               GError **error);
+
 /* The names of the servers that have any. */
 List *store_builds_servers(Store *store, Pool *pool, GError **error);
 

@@ -1,5 +1,7 @@
 """Sharing Jenkins: `max_builds`, turns, and several servers."""
 
+import time
+
 from harness import ALIAS, JOB, PARAMETERS
 
 
@@ -84,3 +86,29 @@ def test_a_hung_server_delays_no_other_repository(idle_bot, github, jenkins, mak
     hang.clear()
     jenkins.wait_for_build(stuck.head).finish()
     stuck.wait_for_status("success")
+
+
+def test_a_long_poll_breaks_off_for_a_newcomer_and_then_goes_on(idle_bot, github, jenkins):
+    jenkins.add_job("cuda", PARAMETERS)
+    idle_bot.repo_config["jobs"].append("cuda")
+    idle_bot.start()
+    first = github.open_pull(author="maintainer")
+    builds = jenkins.wait_for_builds(2, first.head)
+    idle_bot.wait_for_log("cuda: started as build 1")
+
+    slow = jenkins.hang("GET", f"/{JOB}/.*builds")
+    slow.wait_until_hit()
+    slow_until = time.monotonic() + 0.3  # A shorter poll is not worth breaking off.
+    stuck = jenkins.hang("GET", "/cuda/.*builds")
+    second = github.open_pull(author="maintainer")
+    idle_bot.wait_for_log(f"#{second.number}: run 1 tests")
+    idle_bot.wait_for(lambda: time.monotonic() > slow_until, "the poll to become a long one")
+    slow.clear()
+    stuck.wait_until_hit()
+    assert len(jenkins.triggers) == 4
+
+    stuck.clear()
+    for build in builds + jenkins.wait_for_builds(2, second.head):
+        build.finish()
+    first.wait_for_status("success")
+    second.wait_for_status("success")
