@@ -186,6 +186,9 @@ static int64_t step(void *context, Pool *pool, GError **error)
         if (!store_builds_save(store, cycle.builds, error))
             return 0;
         stop_send_all(&cycle);
+        if (!executor->failures) /* However long a poll takes, it leaves time to start builds. */
+            executor->next_poll_ms =
+                MAX(executor->next_poll_ms, clock_now_ms() + executor->config->poll_ms / 2);
     }
     bool has_more = is_in_mid_poll(executor) || jenkins_start_builds(&cycle, error);
     if (*error || !store_builds_save(store, cycle.builds, error))
