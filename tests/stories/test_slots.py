@@ -105,7 +105,7 @@ def test_a_long_poll_breaks_off_for_a_newcomer_and_then_goes_on(idle_bot, github
     idle_bot.wait_for(lambda: time.monotonic() > slow_until, "the poll to become a long one")
     slow.clear()
     stuck.wait_until_hit()
-    assert len(jenkins.triggers) == 4
+    assert second.head in jenkins.triggers[-1].sent.values()
 
     stuck.clear()
     for build in builds + jenkins.wait_for_builds(2, second.head):
