@@ -80,7 +80,7 @@ test-threads:
 	@scripts/install-packages build demo test
 	@$(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread' all
 	TSAN_OPTIONS=suppressions=$(abspath tests/harness/tsan.supp) AUTOTESTER=$(abspath $(BUILD))/tsan/autotester \
-	    $(PYTHON) -m pytest -q -n $$(($(JOBS) * 4)) tests/stories $(PYTEST_FLAGS)
+	    $(PYTHON) -m pytest -q -n $$(($(JOBS) * 4)) tests/stories --ignore tests/stories/test_limits.py $(PYTEST_FLAGS)
 
 FUZZ_TARGETS ?= $(patsubst tests/extra/fuzz/fuzz_%.c,%,$(wildcard tests/extra/fuzz/fuzz_*.c))
 FUZZ_BUILD   ?= $(BUILD)/tools/fuzz

@@ -99,6 +99,15 @@ static void note_outage(Cycle *cycle)
     }
 }
 
+/* The time between two polls counts as quiet if either end of it was. */
+static void ask_if_quieting(Executor *executor)
+{
+    bool was_quieting = executor->said_quieting;
+    if (executor->polls++ % POLLS_BETWEEN_QUIET_CHECKS == 0 || was_quieting)
+        jenkins_is_quieting_down(executor->client, &executor->said_quieting, NULL);
+    executor->quieting = was_quieting || executor->said_quieting;
+}
+
 static void poll_server(Cycle *cycle)
 {
     Executor *executor = cycle->executor;
@@ -111,8 +120,12 @@ static void poll_server(Cycle *cycle)
                   pool_printf(cycle->pool, "jenkins %s", executor->config->name),
                   problem ? problem->message : NULL);
 
+    bool resumes = is_in_mid_poll(executor) && !problem && !was_down;
+    if (!problem && !resumes)
+        ask_if_quieting(executor);
+
     cycle->now_ms = clock_now_ms();
-    if (is_in_mid_poll(executor) && !problem && !was_down) {
+    if (resumes) {
         cycle->gap_ms = executor->gap_ms;
         jenkins_follow_builds(cycle);
         return;
@@ -131,8 +144,6 @@ static void poll_server(Cycle *cycle)
     if (problem)
         return;
     executor->gap_ms = cycle->gap_ms;
-    if (executor->polls++ % POLLS_BETWEEN_QUIET_CHECKS == 0)
-        jenkins_is_quieting_down(executor->client, &executor->quieting, NULL);
     jenkins_follow_builds(cycle);
 }
 

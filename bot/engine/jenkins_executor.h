@@ -28,7 +28,8 @@ typedef struct {
     int64_t gap_ms; /* Between the last two polls. */
     int64_t polls;
     int failures; /* Polls in a row that did not reach the server. */
-    bool quieting;
+    bool said_quieting;
+    bool quieting; /* At some time since the previous poll. */
 } Executor;
 
 /* One turn of the executor's loop. */

@@ -101,8 +101,23 @@ def test_a_pipeline_s_wait_for_an_agent_is_not_running_time(idle_bot, jenkins, b
     pull.wait_for_status("success")
 
 
+def come_up_hours_later(bot, jenkins):
+    bot.jump(2 * HOUR_S)
+    jenkins.come_up()
+
+
+def resume_hours_later_in_mid_poll(bot, jenkins):
+    def resume(_, serve):
+        bot.jump(2 * HOUR_S)
+        jenkins.cancel_quiet_down()
+        return serve()
+
+    jenkins.intercept("GET", "quietingDown", resume)
+    bot.wait_for(lambda: bot.clock.ahead_s, "the bot to ask again")
+
+
 @pytest.mark.parametrize("begin, end", [
-    ("go_down", "come_up"), ("quiet_down", "cancel_quiet_down"),
+    ("go_down", come_up_hours_later), ("quiet_down", resume_hours_later_in_mid_poll),
 ])
 def test_an_outage_spends_no_retries_and_no_time(idle_bot, github, jenkins, begin, end):
     job = jenkins.add_job(JOB, PARAMETERS, pipeline=True)
@@ -118,8 +133,7 @@ def test_an_outage_spends_no_retries_and_no_time(idle_bot, github, jenkins, begi
 
     getattr(jenkins, begin)()
     pull.wait_for_status("pending", containing="Waiting for Jenkins server main")
-    idle_bot.jump(2 * HOUR_S)
-    getattr(jenkins, end)()
+    end(idle_bot, jenkins)
     jenkins.wait_for_polls(7)
 
     assert not jenkins.seen("POST", "stop|cancelItem")
