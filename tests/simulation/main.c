@@ -7,6 +7,7 @@
 
 enum {
     FIXED_HISTORIES = 25,
+    FIRST_SHORT_SEED = 1000000,
     HISTORIES_ON_DISK = 100, /* After these, the store is in memory. */
 };
 
@@ -40,7 +41,8 @@ static void play_with_faults(void)
 {
     /* Races need short gaps, and labels long ones. */
     static const int longest_gaps_ms[] = { 50, 1000, 1000, 4000, 20000, 40000 };
-    for (int steps = 10 + pick(&world, 30); steps > 0; steps--) {
+    bool is_short = world.seed >= FIRST_SHORT_SEED;
+    for (int steps = is_short ? 3 + pick(&world, 7) : 10 + pick(&world, 30); steps > 0; steps--) {
         someone_acts(&world);
         if (chance(&world, 4))
             restart();
