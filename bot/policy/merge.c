@@ -51,16 +51,14 @@ static void start_afresh_on_new_basis(Pass *pass, const Wanting *wanting)
     pull->merge_refusal = NULL;
 }
 
-static bool may_try_again(Pass *pass)
+static int64_t next_try_ms(const Pass *pass)
 {
     const Pull *pull = pass->pull;
-    if (!pull->merge_tries)
-        return true;
     int64_t wait_ms = clock_backoff_ms(pull->merge_tries, pass->config->github.poll_ms);
     if (text_is_set(pull->merge_refusal))
         wait_ms = MIN(FIRST_RETRY_AFTER_REFUSAL_MS << MIN(pull->merge_tries - 1, 20),
                       LAST_RETRY_AFTER_REFUSAL_MS);
-    return pass_has_waited(pass, pull->merge_ms + wait_ms);
+    return pull->merge_ms + wait_ms;
 }
 
 /* With `current_target`, only the first in line goes on, and only with a pass on the target's tip.
@@ -118,6 +116,7 @@ static void record_intent(Pass *pass, const Wanting *wanting)
     pull->merge_tries++;
     pull->merge_ms = pass->now_ms;
     pull->merged_onto = pass->out->run->target;
+    pass_wake_at(pass, next_try_ms(pass)); /* In case the process dies before the outcome. */
 
     Judgement judgement = {
         .event = pool_printf(pass->pool, "merge:%s", pull->merge_basis),
@@ -132,7 +131,7 @@ static Merging merge_when_ready(Pass *pass, const Wanting *wanting)
 {
     Pull *pull = pass->pull;
     start_afresh_on_new_basis(pass, wanting);
-    if (!may_try_again(pass)) {
+    if (pull->merge_tries && !pass_has_waited(pass, next_try_ms(pass))) {
         pull->in_line = pass->repo->merge.current_target && !text_is_set(pull->merge_refusal);
         return text_is_set(pull->merge_refusal) ? MERGING_REFUSED : MERGING_SOON;
     }

@@ -12,7 +12,7 @@ enum {
 };
 
 /* The fixed set also has these, each of which has shown something. */
-static const guint32 telling_seeds[] = { 90, 919, 52183, 54450 };
+static const guint32 telling_seeds[] = { 90, 919, 52183, 54450, 1023295, 1042525, 1046130 };
 
 static World world;
 

@@ -178,6 +178,9 @@ Sighting read_pull(World *world, Pool *pool, ModelPull *pull, const Pull *stored
     pull->causes += version->base != present(pull)->base &&
                     version->from_ms / SECOND_MS == stored->updated_at_s &&
                     !text_equal(base_names[version->base], stored->base);
+    /* And a closing that has been undone looks like another. */
+    pull->causes += !version->open && present(pull)->open && stored->open &&
+                    version->from_ms / SECOND_MS == stored->updated_at_s;
 
     List *labels = pool_list(pool);
     for (int label = 0; label < LABEL_COUNT; label++)
