@@ -7,7 +7,7 @@ PYTHON  ?= /usr/bin/python3
 JOBS    ?= $(shell nproc)
 CFLAGS  ?= -O2 -g -D_FORTIFY_SOURCE=2
 
-LIBRARIES := glib-2.0 libcurl jansson libmicrohttpd libgit2 sqlite3 libfyaml libcrypto libcmark
+LIBRARIES := glib-2.0 libcurl jansson libmicrohttpd libgit2 sqlite3 libpq libfyaml libcrypto libcmark
 WARNINGS  := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
              -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 # Expanded late, so that `make demo` can install pkg-config first.

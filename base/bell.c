@@ -34,17 +34,23 @@ uint64_t bell_count(Bell *bell)
     return count;
 }
 
+bool bell_wait_for(Bell *bell, uint64_t seen, int64_t wait_ms)
+{
+    int64_t end_ms = clock_monotonic_ms() + wait_ms + 1;
+    struct timespec end = { end_ms / 1000, end_ms % 1000 * 1000000 };
+    pthread_mutex_lock(&bell->lock);
+    while (bell->count == seen &&
+           pthread_cond_clockwait(&bell->rung, &bell->lock, CLOCK_MONOTONIC, &end) == 0)
+        continue;
+    bool has_rung = bell->count != seen;
+    pthread_mutex_unlock(&bell->lock);
+    return has_rung;
+}
+
 void bell_wait(Bell *bell, uint64_t seen, int64_t until_ms)
 {
-    pthread_mutex_lock(&bell->lock);
-    while (bell->count == seen) {
-        /* A second at a time, because the wall clock can jump. */
-        int64_t wait_ms = until_ms ? MIN(until_ms - clock_now_ms(), SECOND_MS) : SECOND_MS;
-        if (wait_ms <= 0)
-            break;
-        int64_t end_ms = clock_monotonic_ms() + wait_ms + 1;
-        struct timespec end = { end_ms / 1000, end_ms % 1000 * 1000000 };
-        pthread_cond_clockwait(&bell->rung, &bell->lock, CLOCK_MONOTONIC, &end);
-    }
-    pthread_mutex_unlock(&bell->lock);
+    /* A second at a time, because the wall clock can jump. */
+    for (int64_t left_ms; (left_ms = until_ms ? until_ms - clock_now_ms() : SECOND_MS) > 0;)
+        if (bell_wait_for(bell, seen, MIN(left_ms, SECOND_MS)))
+            return;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -18,3 +19,6 @@ uint64_t bell_count(Bell *bell);
 
 /* Returns once the count is not `seen`, or at the wall-clock time `until_ms` (0: none). */
 void bell_wait(Bell *bell, uint64_t seen, int64_t until_ms);
+
+/* The same for a span that the wall clock has no say in. Returns whether it rang. */
+bool bell_wait_for(Bell *bell, uint64_t seen, int64_t wait_ms);

@@ -65,6 +65,13 @@ void health_report(Health *health, const char *part, const char *problem)
     pthread_mutex_unlock(&health->lock);
 }
 
+void health_drop(Health *health, const char *part)
+{
+    pthread_mutex_lock(&health->lock);
+    g_hash_table_remove(health->problems, part);
+    pthread_mutex_unlock(&health->lock);
+}
+
 List *health_problems(Health *health, Pool *pool)
 {
     List *problems = pool_list(pool);

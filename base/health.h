@@ -19,5 +19,8 @@ void health_expect(Health *health, const char *part);
 /* `problem` is NULL if the part works. Logs only a change, so a lasting fault is one line. */
 void health_report(Health *health, const char *part, const char *problem);
 
+/* For a part that is no longer this replica's concern. */
+void health_drop(Health *health, const char *part);
+
 /* Pair: each part that does not work, and why. */
 List *health_problems(Health *health, Pool *pool);

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/lease.h"
 
 enum {
     CONNECT_TIMEOUT_S = 10,
@@ -34,6 +35,7 @@ typedef struct {
     size_t max_bytes;
     bool too_large;
     bool sink_is_done;
+    bool is_withheld;
 } Transfer;
 
 static void start_curl(void)
@@ -107,6 +109,15 @@ static size_t on_body(char *bytes, size_t unit, size_t count, void *context)
     return size;
 }
 
+/* Asked once the connection stands, which is the last moment before the request goes out. */
+static int may_write(void *context, G_GNUC_UNUSED char *server_ip, G_GNUC_UNUSED char *own_ip,
+                     G_GNUC_UNUSED int server_port, G_GNUC_UNUSED int own_port)
+{
+    Transfer *transfer = context;
+    transfer->is_withheld = lease_has_lapsed();
+    return transfer->is_withheld ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+}
+
 static void set_options(const HttpClient *client, Transfer *transfer)
 {
     CURL *curl = transfer->curl;
@@ -141,6 +152,8 @@ static void set_options(const HttpClient *client, Transfer *transfer)
         /* libcurl silently repeats a request when a reused connection dies before the reply. */
         curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, 1L);
         curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, 1L);
+        curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, may_write);
+        curl_easy_setopt(curl, CURLOPT_PREREQDATA, transfer);
     }
 }
 
@@ -185,6 +198,8 @@ static void explain(const Transfer *transfer, CURLcode code, GError **error)
         error_set(error, kind, "the reply is larger than %zu KiB", transfer->max_bytes / 1024);
     else if (transfer->header_count > MOST_HEADERS)
         error_set(error, kind, "the reply has more than %d headers", MOST_HEADERS);
+    else if (transfer->is_withheld)
+        error_set(error, ERROR_UNAVAILABLE, "not sent, since this replica's lease has lapsed");
     else if (code == CURLE_ABORTED_BY_CALLBACK)
         error_set(error, kind, "shutting down");
     else

@@ -107,6 +107,7 @@ static const Field DASHBOARD_FIELDS[] = {
 static const Field TOP_FIELDS[] = {
     { "listen", read_address, AT(listen), "127.0.0.1:8080" },
     { "state_dir", read_path, AT(state_dir), "state" },
+    { "database", read_secret, AT(database) },
     { "keep_history", read_duration, AT(keep_history_ms), "90d", .least = "1h", .most = "3650d" },
     { "dashboard", read_section, 0, .detail = DASHBOARD_FIELDS },
     { "github", read_github, AT(github), .required = "{token: {env: GITHUB_TOKEN}}" },

@@ -193,6 +193,7 @@ typedef struct {
     const char *path;
     Address listen;
     const char *state_dir;
+    Secret database; /* The address of a PostgreSQL database. Not configured: SQLite. */
     int64_t keep_history_ms;
     struct {
         Address listen;  /* With no host, there is no dashboard. */
@@ -214,6 +215,9 @@ Config *config_parse(const char *path, const char *text, size_t size, GError **e
 
 /* Fills in and remembers (base/secret.h) every secret, or lists all that cannot be read. */
 bool config_read_secrets(Config *config, GError **error);
+
+/* The same for `database` alone. */
+bool config_read_database(Config *config, GError **error);
 
 void config_free(Config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)

@@ -109,10 +109,25 @@ static void fetch(Config *config, Pool *scratch, List *failures, const char *key
                                        describe(scratch, secret), failure));
 }
 
+static bool check_none(Pool *scratch, const List *failures, GError **error)
+{
+    return !list_size(failures) ||
+           error_set(error, ERROR_INVALID, "%s", list_join(scratch, failures, "\n"));
+}
+
+bool config_read_database(Config *config, GError **error)
+{
+    g_autoptr(Pool) scratch = pool_new();
+    List *failures = pool_list(scratch);
+    fetch(config, scratch, failures, "database", &config->database);
+    return check_none(scratch, failures, error);
+}
+
 bool config_read_secrets(Config *config, GError **error)
 {
     g_autoptr(Pool) scratch = pool_new();
     List *failures = pool_list(scratch);
+    fetch(config, scratch, failures, "database", &config->database);
     fetch(config, scratch, failures, "github.token", &config->github.token);
     fetch(config, scratch, failures, "github.app.key", &config->github.app.key);
     fetch(config, scratch, failures, "github.webhook_secret", &config->github.webhook_secret);
@@ -120,6 +135,5 @@ bool config_read_secrets(Config *config, GError **error)
     LIST_EACH (ServerConfig, server, config->servers)
         fetch(config, scratch, failures, pool_printf(scratch, "jenkins.%s.token", server->name),
               &server->token);
-    return !list_size(failures) ||
-           error_set(error, ERROR_INVALID, "%s", list_join(scratch, failures, "\n"));
+    return check_none(scratch, failures, error);
 }

@@ -119,6 +119,13 @@ int64_t github_blocked_until_ms(GithubClient *github)
     return until_ms;
 }
 
+void github_block_until(GithubClient *github, int64_t until_ms)
+{
+    pthread_mutex_lock(&github->lock);
+    github->blocked_until_ms = MAX(github->blocked_until_ms, until_ms);
+    pthread_mutex_unlock(&github->lock);
+}
+
 bool github_quota_is_low(GithubClient *github)
 {
     pthread_mutex_lock(&github->lock);

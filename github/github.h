@@ -30,6 +30,9 @@ void github_client_drain(GithubClient *github);
 /* Until this wall-clock time, calls fail at once with ERROR_RATE_LIMITED. */
 int64_t github_blocked_until_ms(GithubClient *github);
 
+/* For a rate limit that another client of the same account has met. */
+void github_block_until(GithubClient *github, int64_t until_ms);
+
 /* Less than a tenth of the hour's quota is left. */
 bool github_quota_is_low(GithubClient *github);
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "bot/cli/check.h"
+#include "bot/store/store.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(X509_STORE, X509_STORE_free)
 
@@ -72,6 +73,18 @@ void check_say(Check *check, Finding finding, const char *subject, const char *f
     fflush(stdout);
 }
 
+static void check_database(Check *check)
+{
+    const char *address = check->config->database.value;
+    g_autoptr(GError) error = NULL;
+    bool is_empty = false;
+    if (address && store_probe(address, &is_empty, &error))
+        check_say(check, FINDING_OK, "database", "PostgreSQL answers, and %s",
+                  is_empty ? "the bot may create its tables" : "has the bot's tables");
+    else if (address)
+        check_say(check, FINDING_PROBLEM, "database", "%s", error->message);
+}
+
 static int check_online(const Config *config)
 {
     g_autoptr(Pool) pool = pool_new();
@@ -85,6 +98,7 @@ static int check_online(const Config *config)
         .default_branches = pool_table(pool),
         .said = pool_table(pool),
     };
+    check_database(&check);
     check_github(&check);
     check_jenkins(&check);
     int problems = check.counts[FINDING_PROBLEM], warnings = check.counts[FINDING_WARNING];

@@ -66,6 +66,14 @@ Config *cli_load_config(void)
     return config;
 }
 
+bool cli_read_database(Config *config)
+{
+    g_autoptr(GError) error = NULL;
+    if (!config_read_database(config, &error))
+        fprintf(stderr, "%s\n", error->message);
+    return !error;
+}
+
 const char *cli_named_config(void)
 {
     return config_path;

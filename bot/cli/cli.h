@@ -17,6 +17,7 @@ int cli_serve(int argc, char **argv);
 int cli_check(int argc, char **argv);
 int cli_plan(int argc, char **argv);
 int cli_checkout(int argc, char **argv);
+int cli_migrate(int argc, char **argv);
 
 typedef struct {
     const char *operands; /* For --help, such as "DIR". */
@@ -35,6 +36,9 @@ Config *cli_load_config(void);
 
 /* Prints every problem with what the configuration refers to on this machine. */
 bool cli_read_secrets_and_ca_files(Config *config);
+
+/* The same for the secret `database` alone, if there is one. */
+bool cli_read_database(Config *config);
 
 /* Prints "autotester: ..." on standard error, without secrets, and returns `status`. */
 int cli_fail(int status, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -15,6 +15,7 @@ static const struct {
     { "check", cli_check, "Check the configuration, the tokens, the repositories and the jobs" },
     { "status", cli_status, "Show what is running and waiting, and why" },
     { "plan", cli_plan, "List the jobs that a change would run" },
+    { "migrate", cli_migrate, "Copy the SQLite store into PostgreSQL" },
     { "checkout", cli_checkout, "Check out the merge of a pull request and its target" },
 };
 

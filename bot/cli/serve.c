@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/counters.h"
+#include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "bot/cli/cli.h"
@@ -24,7 +25,10 @@ static Config *load(const Service *service)
     g_autoptr(Config) config = cli_load_config();
     if (!config || !cli_read_secrets_and_ca_files(config))
         return NULL;
-    config->state_dir = service->scratch_dir ?: config->state_dir;
+    if (service->scratch_dir) {
+        config->state_dir = service->scratch_dir;
+        config->database.value = NULL;
+    }
     return g_steal_pointer(&config);
 }
 
@@ -55,6 +59,8 @@ static bool reload(Service *service)
 {
     g_autoptr(Config) config = load(service);
     const char *key = config ? change_that_needs_a_restart(service->config, config) : NULL;
+    if (config && !key && !store_readdress(service->site.store, config->database.value))
+        key = "database";
     if (key)
         log_error("`%s` has changed, which takes a restart", key);
     if (!config || key) {
@@ -83,9 +89,10 @@ static int serve(Service *service, const sigset_t *signals)
 {
     const Config *config = service->config;
     g_autoptr(GError) error = NULL;
-    g_autoptr(Store) store = store_open(config->state_dir, &error);
+    g_autoptr(Store) store = store_open(config->state_dir, config->database.value, &error);
     if (!store)
-        return cli_fail(EXIT_FAILED, "%s", error->message);
+        return cli_fail(error_is(error, ERROR_INVALID) ? EXIT_USAGE : EXIT_FAILED, "%s",
+                        error->message);
 
     g_autoptr(Health) health = health_new();
     service->site = (Site)SITE_INIT(store, health, config);

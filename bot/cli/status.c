@@ -139,6 +139,24 @@ static bool gather(const Query *query, json_t *pulls, json_t *unseen, GError **e
     return true;
 }
 
+static json_t *replicas_json(Pool *pool, const Roster *roster)
+{
+    json_t *replicas = json_array();
+    LIST_EACH (const Replica, replica, roster->replicas)
+        json_array_append_new(
+            replicas, json_pack("{s:s, s:o}", "name", cli_clean(pool, replica->name), "roles",
+                                json_from_strings(roster_roles_of(pool, roster, replica->name))));
+    return replicas;
+}
+
+static void print_replica(const json_t *replica)
+{
+    g_autoptr(Pool) pool = pool_new();
+    List *roles = json_to_strings(pool, json_at(replica, "roles"));
+    printf("Replica %s: %s\n", json_text(replica, "name"),
+           roles->len ? list_join(pool, roles, ", ") : "no role");
+}
+
 static void print_counts(const json_t *jobs)
 {
     const char *separator = "  Jobs: ";
@@ -180,6 +198,8 @@ static void print_text(const json_t *status, bool with_jobs)
                                       : "The bot is not running. This is what it last knew.");
     const json_t *pulls = json_at(status, "pulls"), *unseen = json_at(status, "unseen"), *item;
     size_t index;
+    json_array_foreach (json_at(status, "replicas"), index, item)
+        print_replica(item);
     json_array_foreach (unseen, index, item)
         printf("It has not read %s yet; `autotester check` may say why.\n",
                json_string_value(item));
@@ -212,8 +232,7 @@ int cli_status(int argc, char **argv)
     };
     const CliUsage usage = {
         .operands = "[OWNER/REPO[#N]]",
-        .summary = "Shows what is running and waiting, and why. Reads no secret and contacts no "
-                   "server.",
+        .summary = "Shows what is running and waiting, and why. Reads only the store.",
         .options = options,
         .most_operands = 1,
     };
@@ -222,14 +241,20 @@ int cli_status(int argc, char **argv)
     g_autoptr(Pool) pool = pool_new();
     g_autoptr(Config) config = cli_load_config();
     Query query = { pool, config };
-    if (!config || (argc > 1 && !read_operand(&query, argv[1])))
+    if (!config || !cli_read_database(config) || (argc > 1 && !read_operand(&query, argv[1])))
         return EXIT_USAGE;
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(Store) store = query.store = store_open_read_only(config->state_dir, &error);
-    g_autoptr(json_t) status = json_pack("{s:b, s:[], s:[]}", "serving",
-                                         store_is_served(config->state_dir), "pulls", "unseen");
-    if (!store || !gather(&query, json_at(status, "pulls"), json_at(status, "unseen"), &error))
+    g_autoptr(Store) store = query.store =
+        store_open_read_only(config->state_dir, config->database.value, &error);
+    Roster roster = { 0 };
+    if (!store || !store_roster(store, pool, &roster, &error))
+        return cli_fail(EXIT_FAILED, "%s", error->message);
+    bool is_served =
+        store_is_shared(store) ? list_size(roster.replicas) : store_is_locked(config->state_dir);
+    g_autoptr(json_t) status = json_pack("{s:b, s:o, s:[], s:[]}", "serving", is_served, "replicas",
+                                         replicas_json(pool, &roster), "pulls", "unseen");
+    if (!gather(&query, json_at(status, "pulls"), json_at(status, "unseen"), &error))
         return cli_fail(EXIT_FAILED, "%s", error->message);
     if (as_json)
         puts(json_print(pool, status));

@@ -44,7 +44,7 @@ void visit_note_problem(const Visit *visit, Cause cause, const GError *problem)
         return;
     }
     visit_excuse(visit);
-    if (!visit->engine->stopping && !error_is(problem, ERROR_RATE_LIMITED))
+    if (!engine_is_cut_short(visit->engine) && !error_is(problem, ERROR_RATE_LIMITED))
         visit_log(visit, "will try again: %s", problem->message);
 }
 
@@ -88,7 +88,7 @@ static bool visit_all(Actions *actions, Pool *pool, const List *builds, GError *
     const List *repos = store_repos(engine->store, pool, error);
     LIST_EACH (Build, build, builds) {
         const Repo *repo = engine_find_repo(repos, build->repo);
-        if (!repo || engine->stopping)
+        if (!repo || engine_is_cut_short(engine))
             continue;
         Visit visit = { .engine = engine,
                         .pool = pool,
@@ -127,9 +127,8 @@ static int64_t step(void *context, Pool *pool, GError **error)
     return actions->polled_ms + poll_ms;
 }
 
-void *actions_executor_main(void *engine)
+void actions_executor_main(void *engine)
 {
     Actions actions = { engine };
-    engine_loop(engine, store_bell(actions.engine->store, TOPIC_BUILDS), step, &actions);
-    return NULL;
+    engine_loop(engine, ROLE_ACTIONS, TOPIC_BUILDS, step, &actions);
 }

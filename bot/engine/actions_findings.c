@@ -139,7 +139,8 @@ bool actions_gather(const Visit *visit, const GithubRun *run)
     build->changed = true;
     if (!read_all(visit, run, &problem)) {
         build->missing_ms = build->missing_ms ?: visit->now_ms;
-        bool has_time = visit->now_ms - build->missing_ms < PATIENCE_MS || visit->engine->stopping;
+        bool has_time =
+            visit->now_ms - build->missing_ms < PATIENCE_MS || engine_is_cut_short(visit->engine);
         if (has_time && !error_is_final(problem))
             return false;
         log_warning("%s#%d: %s: its report is incomplete: %s", visit->repo, build->number,

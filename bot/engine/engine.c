@@ -1,29 +1,40 @@
 #include "bot/engine/clients.h"
 #include "bot/engine/internal.h"
 
-static void start(Engine *engine, const char *name, void *(*main)(void *), void *argument)
+typedef struct {
+    Engine *engine;
+    void (*main)(void *);
+    void *argument;
+    pthread_t id;
+} Thread;
+
+static void *run_thread(void *context)
 {
-    pthread_t thread = thread_start(name, main, argument);
-    g_array_append_val(engine->threads, thread);
+    const Thread *thread = context;
+    while (!thread->engine->stopping)
+        thread->main(thread->argument);
+    return NULL;
 }
 
-void engine_loop(Engine *engine, Bell *bell, EngineStep step, void *context)
+static void start(Engine *engine, const char *name, void (*main)(void *), void *argument)
 {
-    int failures = 0;
-    for (uint64_t seen; seen = bell_count(bell), !engine->stopping;) {
-        g_autoptr(GError) error = NULL;
-        Pool *pool = pool_new();
-        int64_t until_ms = step(context, pool, &error);
-        pool_free(pool);
+    Thread *thread = POOL_NEW(engine->pool, Thread);
+    *thread = (Thread){ engine, main, argument };
+    thread->id = thread_start(name, run_thread, thread);
+    list_add(engine->threads, thread);
+}
 
-        if (error || failures)
-            health_report(engine->health, "database", error ? error->message : NULL);
-        failures = error ? failures + 1 : 0;
-        if (error) /* Deaf to new work, or each ring would be a retry. */
-            bell_wait(&engine->stop_bell, 0, clock_now_ms() + clock_backoff_ms(failures, 0));
-        else
-            bell_wait(bell, seen, until_ms);
-    }
+static List *offered_roles(const Engine *engine)
+{
+    List *roles = pool_list(engine->pool);
+    list_add(roles, ROLE_WRITER);
+    list_add(roles, ROLE_ACTIONS);
+    list_add(roles, ROLE_UPKEEP);
+    LIST_EACH (const Server, server, engine->servers)
+        list_add(roles, server->role);
+    LIST_EACH (const RepoConfig, repo, engine->config->repos)
+        list_add(roles, role_of_repo(engine->pool, repo->name));
+    return roles;
 }
 
 const Repo *engine_find_repo(const List *repos, int64_t id)
@@ -36,7 +47,8 @@ const Repo *engine_find_repo(const List *repos, int64_t id)
 
 static Server *server_new(Engine *engine, const ServerConfig *config)
 {
-    Server server = { engine, config, clients_jenkins(config) };
+    Server server = { engine, config, clients_jenkins(config),
+                      role_of_server(engine->pool, config->name) };
     pool_own(engine->pool, server.client, (GDestroyNotify)jenkins_client_free);
     return POOL_COPY(engine->pool, &server);
 }
@@ -50,7 +62,7 @@ Engine *engine_start(const Config *config, Store *store, Health *health, bool is
     engine->health = health;
     engine->is_dry_run = is_dry_run;
     engine->servers = pool_list(engine->pool);
-    engine->threads = g_array_new(FALSE, FALSE, sizeof(pthread_t));
+    engine->threads = pool_list(engine->pool);
     bell_init(&engine->stop_bell);
     pthread_mutex_init(&engine->claims_lock, NULL);
 
@@ -60,13 +72,17 @@ Engine *engine_start(const Config *config, Store *store, Health *health, bool is
     health_forget(health);
     LIST_EACH (const RepoConfig, repo, config->repos)
         health_expect(health, repo->name);
+    engine->roles = roles_start(offered_roles(engine), store, health, engine->github);
 
     start(engine, "poller", poller_main, engine);
     start(engine, "git", git_executor_main, engine);
-    start(engine, "pruner", pruner_main, engine);
+    start(engine, "upkeep", upkeep_main, engine);
     start(engine, "writer", writer_main, engine);
-    if (!is_dry_run) /* Nothing is pushed, and the runs that there are belong to another bot. */
+    if (!is_dry_run) {
+        start(engine, "labeler", labeler_main, engine);
+        /* In a dry run nothing is pushed, so the runs that there are belong to another bot. */
         start(engine, "actions", actions_executor_main, engine);
+    }
     for (int i = 0; i < WORKERS; i++)
         start(engine, "worker", worker_main, engine);
     LIST_EACH (Server, server, engine->servers) {
@@ -86,10 +102,10 @@ void engine_stop(Engine *engine)
     LIST_EACH (Server, server, engine->servers)
         jenkins_client_drain(server->client);
 
-    for (guint i = 0; i < engine->threads->len; i++)
-        pthread_join(g_array_index(engine->threads, pthread_t, i), NULL);
+    LIST_EACH (const Thread, thread, engine->threads)
+        pthread_join(thread->id, NULL);
 
-    g_array_unref(engine->threads);
+    roles_stop(engine->roles);
     github_client_free(engine->github);
     pthread_mutex_destroy(&engine->claims_lock);
     bell_clear(&engine->stop_bell);

@@ -151,7 +151,7 @@ static bool try_reading(const Server *server, Pool *pool, Build *build, Reader r
     for (int tries = 1;; tries++) {
         g_autoptr(GError) error = NULL;
         bool was_read = reader(server->client, pool, build, &error);
-        if (was_read || engine->stopping)
+        if (was_read || engine_is_cut_short(engine))
             return was_read;
         if (tries == TRIES || error_is_final(error)) {
             const Repo *repo = store_repo(engine->store, pool, build->repo, NULL);
@@ -194,17 +194,15 @@ static int64_t step(void *context, Pool *pool, GError **error)
 
     if (build->build_number)
         explain(explainer, pool, build);
-    if (server->engine->stopping)
+    if (engine_is_cut_short(server->engine))
         return 0; /* The reading was cut short; the next start repeats it. */
     build->explained = true;
     store_findings_save(store, build, error);
     return clock_now_ms();
 }
 
-void *explainer_main(void *server)
+void explainer_main(void *server)
 {
     Explainer explainer = { .server = server };
-    Engine *engine = explainer.server->engine;
-    engine_loop(engine, store_bell(engine->store, TOPIC_FINDINGS), step, &explainer);
-    return NULL;
+    engine_loop(explainer.server->engine, explainer.server->role, TOPIC_FINDINGS, step, &explainer);
 }

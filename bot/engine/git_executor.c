@@ -14,6 +14,7 @@ typedef struct {
     Pool *pool;
     int64_t repo;
     const char *repo_name;
+    const char *role;
     GitTask task;  /* One of these two */
     Branch branch; /* has a number. */
     pthread_t thread;
@@ -71,13 +72,16 @@ static bool merge(Errand *errand, GError **error)
     } else {
         task->due_at = note_failure(errand, problem, &task->failures, &task->error);
     }
-    return engine->stopping || store_git_finish(engine->store, task, error);
+    return engine_is_cut_short(engine) || store_git_finish(engine->store, task, error);
 }
 
 static bool push(Errand *errand, GError **error)
 {
     Engine *engine = errand->engine;
     Branch *branch = &errand->branch;
+    bool is_wanted = false; /* It was read before this thread had the role. */
+    if (!store_branch_confirm(engine->store, branch, &is_wanted, error) || !is_wanted)
+        return !*error;
     GitPullRequest request = { .number = branch->number,
                                .head = branch->wanted,
                                .branch = branch_name(errand->pool, branch->number) };
@@ -100,7 +104,7 @@ static bool push(Errand *errand, GError **error)
             log_warning("%s#%d: %s is not yet %s: %s", errand->repo_name, branch->number,
                         request.branch, change, branch->error);
     }
-    return engine->stopping || store_branch_finish(engine->store, branch, error);
+    return engine_is_cut_short(engine) || store_branch_finish(engine->store, branch, error);
 }
 
 static void *errand_main(void *context)
@@ -108,9 +112,12 @@ static void *errand_main(void *context)
     Errand *errand = context;
     Engine *engine = errand->engine;
     g_autoptr(GError) error = NULL;
-    if (!(errand->task.number ? merge : push)(errand, &error)) {
+    if (roles_enter(engine->roles, errand->role))
+        (errand->task.number ? merge : push)(errand, &error);
+    roles_leave(engine->roles);
+    if (error) {
         log_error("%s: %s", errand->repo_name, error->message);
-        bell_wait(&engine->stop_bell, 0, clock_now_ms() + SECOND_MS);
+        bell_wait_for(&engine->stop_bell, 0, SECOND_MS);
     }
     errand->done = true;
     bell_ring(store_bell(engine->store, TOPIC_GIT));
@@ -127,6 +134,7 @@ static void start_errand(GitExecutor *executor, const Repo *repo, const GitTask 
     errand->pool = pool;
     errand->repo = repo->id;
     errand->repo_name = pool_strdup(pool, repo->full_name);
+    errand->role = role_of_repo(pool, repo->name);
     if (task)
         errand->task = (GitTask){ task->repo,
                                   task->number,
@@ -151,8 +159,8 @@ static void finish_errand(void *context)
 
 /* The repository, if work that is due then can start in its mirror now. Keeps `next_ms` the
  * earliest time still to come. */
-static const Repo *free_mirror(const GitExecutor *executor, const List *repos, int64_t id,
-                               int64_t due_at, int64_t *next_ms)
+static const Repo *free_mirror(const GitExecutor *executor, Pool *pool, const List *repos,
+                               int64_t id, int64_t due_at, int64_t *next_ms)
 {
     if (due_at > clock_now_ms()) {
         *next_ms = MIN(*next_ms ?: due_at, due_at);
@@ -162,7 +170,8 @@ static const Repo *free_mirror(const GitExecutor *executor, const List *repos, i
         if (errand->repo == id)
             return NULL;
     const Repo *repo = engine_find_repo(repos, id);
-    return repo && config_repo(executor->engine->config, repo->name) ? repo : NULL;
+    return repo && roles_term(executor->engine->roles, role_of_repo(pool, repo->name)) ? repo
+                                                                                       : NULL;
 }
 
 static int64_t step(void *context, Pool *pool, GError **error)
@@ -178,22 +187,22 @@ static int64_t step(void *context, Pool *pool, GError **error)
     List *repos = tasks && tasks->len + branches->len ? store_repos(store, pool, error) : NULL;
     int64_t next_ms = 0;
     LIST_EACH (const Branch, branch, branches) {
-        const Repo *repo = free_mirror(executor, repos, branch->repo, branch->due_at, &next_ms);
+        const Repo *repo =
+            free_mirror(executor, pool, repos, branch->repo, branch->due_at, &next_ms);
         if (repo)
             start_errand(executor, repo, NULL, branch);
     }
     LIST_EACH (const GitTask, task, tasks) {
-        const Repo *repo = free_mirror(executor, repos, task->repo, task->due_at, &next_ms);
+        const Repo *repo = free_mirror(executor, pool, repos, task->repo, task->due_at, &next_ms);
         if (repo)
             start_errand(executor, repo, task, NULL);
     }
     return next_ms;
 }
 
-void *git_executor_main(void *context)
+void git_executor_main(void *context)
 {
     g_autoptr(GPtrArray) errands = g_ptr_array_new_with_free_func(finish_errand);
     GitExecutor executor = { context, errands };
-    engine_loop(executor.engine, store_bell(executor.engine->store, TOPIC_GIT), step, &executor);
-    return NULL;
+    engine_loop(executor.engine, NULL, TOPIC_GIT, step, &executor);
 }

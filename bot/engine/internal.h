@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "bot/engine/engine.h"
+#include "bot/engine/roles.h"
 #include "github/github.h"
 #include "jenkins/jenkins.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     Engine *engine;
     const ServerConfig *config;
     JenkinsClient *client;
+    const char *role;
 } Server;
 
 struct Engine {
@@ -31,32 +33,38 @@ struct Engine {
     bool is_dry_run; /* Log each outside write instead of making it. */
     GithubClient *github;
     List *servers; /* Server */
+    Roles *roles;
 
     atomic_bool stopping;
     Bell stop_bell;
-    GArray *threads;
+    List *threads;
 
     pthread_mutex_t claims_lock;
     const Pull *claims[WORKERS]; /* What the workers are looking at. */
 };
 
-/* Each is a thread's main function; it gets the Engine, or its Server. */
-void *poller_main(void *engine);
-void *worker_main(void *engine);
-void *git_executor_main(void *engine);
-void *pruner_main(void *engine);
-void *writer_main(void *engine);
-void *actions_executor_main(void *engine);
-void *jenkins_executor_main(void *server);
-void *explainer_main(void *server);
+/* Each is a thread's main function; it gets the Engine, or its Server. One that returns before the
+ * engine stops has lost its role, and is called again to wait for it with nothing remembered. */
+void poller_main(void *engine);
+void worker_main(void *engine);
+void git_executor_main(void *engine);
+void upkeep_main(void *engine);
+void writer_main(void *engine);
+void labeler_main(void *engine);
+void actions_executor_main(void *engine);
+void jenkins_executor_main(void *server);
+void explainer_main(void *server);
 
-/* Gives an error to the builds of servers that are no longer configured. */
-bool jenkins_executor_tidy(Engine *engine, Pool *pool, GError **error);
-
-/* Calls `step` with a new pool until the engine stops. In between it waits for the bell, or for the
- * time that `step` returned (0: none). An error is the store's, and is retried. */
+/* Waits for `role` (NULL: none), then calls `step` in it, with a new pool, until the role is lost
+ * or the engine stops. In between it waits for the topic's bell, or for the time that `step`
+ * returned (0: none). A step may enter a role itself, which is left after it. An error is the
+ * store's, and is retried. */
 typedef int64_t (*EngineStep)(void *context, Pool *pool, GError **error);
-void engine_loop(Engine *engine, Bell *bell, EngineStep step, void *context);
+void engine_loop(Engine *engine, const char *role, Topic topic, EngineStep step, void *context);
+
+/* Whether the calling thread's requests may have failed for a reason of our own: the engine is
+ * stopping, or the thread's lease has lapsed. What it has learnt is then not worth storing. */
+bool engine_is_cut_short(const Engine *engine);
 
 /* The repository with this id among store_repos, or NULL. */
 const Repo *engine_find_repo(const List *repos, int64_t id);

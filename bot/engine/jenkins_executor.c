@@ -114,10 +114,9 @@ static void poll_server(Cycle *cycle)
     g_autoptr(GError) problem = NULL;
     bool was_down = executor->failures > 0;
     cycle->queue = jenkins_queue(executor->client, cycle->pool, &problem);
-    if (executor->engine->stopping)
+    if (engine_is_cut_short(executor->engine))
         return;
-    health_report(executor->engine->health,
-                  pool_printf(cycle->pool, "jenkins %s", executor->config->name),
+    health_report(executor->engine->health, role_of_server(cycle->pool, executor->config->name),
                   problem ? problem->message : NULL);
 
     bool resumes = is_in_mid_poll(executor) && !problem && !was_down;
@@ -207,7 +206,7 @@ static int64_t step(void *context, Pool *pool, GError **error)
     return has_more ? cycle.now_ms : next_turn_ms(&cycle);
 }
 
-void *jenkins_executor_main(void *context)
+void jenkins_executor_main(void *context)
 {
     Server *server = context;
     g_autoptr(GHashTable) troubled_jobs =
@@ -216,28 +215,7 @@ void *jenkins_executor_main(void *context)
     g_autoptr(GHashTable) followed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Executor executor = { server->engine, server->config, server->client, turns_new(),
                           troubled_jobs,  scans,          followed };
-    engine_loop(server->engine, store_bell(server->engine->store, TOPIC_BUILDS), step, &executor);
+    engine_loop(server->engine, server->role, TOPIC_BUILDS, step, &executor);
+    health_drop(server->engine->health, server->role);
     turns_free(executor.turns);
-    return NULL;
-}
-
-bool jenkins_executor_tidy(Engine *engine, Pool *pool, GError **error)
-{
-    List *servers = store_builds_servers(engine->store, pool, error);
-    LIST_EACH (const char, server, servers) {
-        if (config_server(engine->config, server) || text_equal(server, ACTIONS_SERVER))
-            continue;
-        List *builds = store_builds_live(engine->store, pool, server, error);
-        LIST_EACH (Build, build, builds) {
-            build_conclude(build, VERDICT_ERROR, CAUSE_NO_SERVER, NULL, clock_now_ms());
-            build->state = BUILD_DONE;
-            build->watch_until_ms = 0;
-            build->changed = true;
-        }
-        if (!builds || !store_builds_save(engine->store, builds, error))
-            return false;
-        log_warning("jenkins %s: no longer configured, so its %u builds are given up", server,
-                    builds->len);
-    }
-    return servers != NULL;
 }

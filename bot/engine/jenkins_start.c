@@ -159,7 +159,7 @@ bool jenkins_start_builds(Cycle *cycle, GError **error)
     guint tried = 0;
     for (; tried < line->len && free_slots > 0; tried++) {
         Build *build = list_at(line, tried);
-        if (executor->failures || executor->engine->stopping ||
+        if (executor->failures || engine_is_cut_short(executor->engine) ||
             !try_start(cycle, known, build, error))
             return false;
         if (!build_holds_slot(build))

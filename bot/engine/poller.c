@@ -1,7 +1,6 @@
 /* Takes over repositories, and wakes the pull requests that have changed. With it, a webhook is
  * only a way to hear sooner. While nothing changes, every request here is a free 304. */
 #include "bot/engine/internal.h"
-#include "bot/engine/labeler.h"
 
 enum {
     OVERLAP_S = 120, /* Listings lag, so each reaches back past the last. */
@@ -12,6 +11,8 @@ enum {
 
 typedef struct {
     const RepoConfig *config;
+    const char *role;
+    int64_t term; /* In which the rest was learnt. */
     int64_t due_ms;
     int failures;
     int polls;
@@ -21,8 +22,6 @@ typedef struct {
 typedef struct {
     Engine *engine;
     List *watches;
-    Labeler *labeler;
-    bool has_tidied;
 } Poller;
 
 /* Whether an event in the listing's own second could be from either side of the takeover. */
@@ -77,6 +76,19 @@ static const Repo *find_by_name(const List *repos, const char *name)
     return NULL;
 }
 
+/* Under two names it would be two roles, which two replicas could play at once. */
+static bool check_unconfigured(Engine *engine, Pool *pool, const Repo *stored, GError **error)
+{
+    Roster roster;
+    if (!store_roster(engine->store, pool, &roster, error))
+        return false;
+    if (config_repo(engine->config, stored->name) ||
+        roster_has_role(&roster, role_of_repo(pool, stored->name)))
+        return error_set(error, ERROR_INVALID, "it is the same repository as %s; configure it once",
+                         stored->name);
+    return true;
+}
+
 /* Follows a rename, and takes over a repository that is new to us. */
 static bool identify(Engine *engine, Pool *pool, const List *repos, Watch *watch, Repo *repo,
                      GError **error)
@@ -90,9 +102,8 @@ static bool identify(Engine *engine, Pool *pool, const List *repos, Watch *watch
         return false;
 
     const Repo *stored = engine_find_repo(repos, found->id);
-    if (stored && stored != named && config_repo(engine->config, stored->name))
-        return error_set(error, ERROR_INVALID, "it is the same repository as %s; configure it once",
-                         stored->name);
+    if (stored && stored != named && !check_unconfigured(engine, pool, stored, error))
+        return false;
     *repo = stored ? *stored : (Repo){ .id = found->id };
     repo->name = name;
     repo->full_name = found->name;
@@ -183,8 +194,7 @@ static bool poll_repo(Poller *poller, const List *repos, Watch *watch, GError **
     if (!store_wake(engine->store, wakes, error))
         return false;
 
-    if (watch->polls++ == 0)
-        labeler_add(poller->labeler, watch->config, repo.full_name);
+    watch->polls++;
     watch->cursor_s = list->read_at_s;
     if (watch->cursor_s < repo.cursor_s + CURSOR_SAVE_S)
         return true;
@@ -192,56 +202,53 @@ static bool poll_repo(Poller *poller, const List *repos, Watch *watch, GError **
     return store_repo_save(engine->store, &repo, NULL, false, error);
 }
 
-/* Looks at a repository that is no longer configured get dropped; should it come back, all its
- * pull requests must be judged afresh. */
-static bool tidy(Engine *engine, Pool *pool, const List *repos, GError **error)
+/* The first to be due, of the repositories that this replica has. */
+static Watch *next_watch(const Poller *poller)
 {
-    LIST_EACH (Repo, repo, repos) {
-        if (config_repo(engine->config, repo->name) || !text_is_set(repo->digest))
-            continue;
-        repo->digest = "";
-        if (!store_repo_save(engine->store, repo, NULL, false, error))
-            return false;
+    Watch *next = NULL;
+    LIST_EACH (Watch, watch, poller->watches) {
+        int64_t term = roles_term(poller->engine->roles, watch->role);
+        if (term != watch->term)
+            *watch = (Watch){ watch->config, watch->role, term };
+        if (!term)
+            health_drop(poller->engine->health, watch->config->name);
+        else if (!next || watch->due_ms < next->due_ms)
+            next = watch;
     }
-    return jenkins_executor_tidy(engine, pool, error);
+    return next;
 }
 
 static int64_t step(void *context, Pool *pool, GError **error)
 {
     Poller *poller = context;
     Engine *engine = poller->engine;
-    Watch *watch = list_at(poller->watches, 0);
-    LIST_EACH (Watch, other, poller->watches)
-        if (other->due_ms < watch->due_ms)
-            watch = other;
+    Watch *watch = next_watch(poller);
+    if (!watch)
+        return 0;
     int64_t due_ms = MAX(watch->due_ms, github_blocked_until_ms(engine->github));
-    if (due_ms > clock_now_ms())
-        return due_ms;
+    if (due_ms > clock_now_ms() || !roles_enter(engine->roles, watch->role))
+        return MAX(due_ms, clock_now_ms());
 
     List *repos = store_repos(engine->store, pool, error);
-    poller->has_tidied = poller->has_tidied || (repos && tidy(engine, pool, repos, error));
-    if (*error)
+    if (!repos)
         return 0;
-
     g_autoptr(GError) problem = NULL;
     int64_t poll_ms = engine->config->github.poll_ms;
     watch->failures = poll_repo(poller, repos, watch, &problem) ? 0 : watch->failures + 1;
     watch->due_ms =
         clock_now_ms() + (problem ? clock_backoff_ms(watch->failures, poll_ms) : poll_ms);
-    if (!engine->stopping)
+    if (!engine_is_cut_short(engine))
         health_report(engine->health, watch->config->name, problem ? problem->message : NULL);
     return clock_now_ms();
 }
 
-void *poller_main(void *context)
+void poller_main(void *context)
 {
     g_autoptr(Pool) pool = pool_new();
-    Poller poller = { context, pool_list(pool), labeler_start(context) };
+    Poller poller = { context, pool_list(pool) };
     LIST_EACH (const RepoConfig, repo, poller.engine->config->repos) {
-        Watch watch = { repo };
+        Watch watch = { repo, role_of_repo(pool, repo->name) };
         list_add(poller.watches, POOL_COPY(pool, &watch));
     }
-    engine_loop(poller.engine, &poller.engine->stop_bell, step, &poller);
-    labeler_stop(poller.labeler);
-    return NULL;
+    engine_loop(poller.engine, NULL, TOPIC_ROLES, step, &poller);
 }

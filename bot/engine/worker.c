@@ -30,13 +30,24 @@ static void swap_claim(Engine *engine, const Pull *old, const Pull *new)
     engine->claims[slot] = new;
 }
 
-static const Pull *claim_next(Engine *engine, Pool *pool, int64_t *next_ms, GError **error)
+/* Enters the role of the pull request's repository, unless `config` says that it has none. */
+static bool enter_repo(Engine *engine, Pool *pool, const Pull *pull, const RepoConfig **config,
+                       GError **error)
+{
+    const Repo *repo = store_repo(engine->store, pool, pull->repo, error);
+    *config = repo ? config_repo(engine->config, repo->name) : NULL;
+    return repo && (!*config || roles_enter(engine->roles, role_of_repo(pool, repo->name)));
+}
+
+static const Pull *claim_next(Engine *engine, Pool *pool, const RepoConfig **config,
+                              int64_t *next_ms, GError **error)
 {
     const Pull *claimed = NULL;
     pthread_mutex_lock(&engine->claims_lock);
-    List *due = store_pulls_due(engine->store, pool, WORKERS, clock_now_ms(), next_ms, error);
+    List *due = store_pulls_due(engine->store, pool, roles_replica(engine->roles), WORKERS,
+                                clock_now_ms(), next_ms, error);
     LIST_EACH (const Pull, pull, due) {
-        if (!is_claimed(engine, pull)) {
+        if (!*error && !is_claimed(engine, pull) && enter_repo(engine, pool, pull, config, error)) {
             swap_claim(engine, NULL, claimed = pull);
             break;
         }
@@ -139,23 +150,25 @@ static bool merge(Engine *engine, Pool *pool, const Snapshot *snapshot, const Re
 }
 
 /* Fails only if the store does. */
-static bool run_pass(Engine *engine, Pool *pool, const Pull *due, GError **error)
+static bool run_pass(Engine *engine, Pool *pool, const Pull *due, const RepoConfig *repo,
+                     GError **error)
 {
     Snapshot snapshot = { 0 };
     if (!store_load(engine->store, pool, due->repo, due->number, &snapshot, error))
         return false;
-    const RepoConfig *repo = config_repo(engine->config, snapshot.repo->name);
+    if (repo != config_repo(engine->config, snapshot.repo->name))
+        return true; /* It has been renamed since the claim. It stays due. */
     if (!repo)
-        return store_postpone(engine->store, snapshot.pull, 0, error);
+        return store_drop_look(engine->store, snapshot.pull, error);
 
     int64_t now_ms = clock_now_ms();
     g_autoptr(GError) problem = NULL;
     if (!look_at_pull(engine, pool, &snapshot, &problem))
-        return engine->stopping || postpone(engine, &snapshot, problem, error);
+        return engine_is_cut_short(engine) || postpone(engine, &snapshot, problem, error);
     Decision *decision = decide(engine, pool, &snapshot, repo, now_ms);
     bool hit_rate_limit =
         decision->trouble && github_blocked_until_ms(engine->github) > clock_now_ms();
-    if (engine->stopping || hit_rate_limit)
+    if (engine_is_cut_short(engine) || hit_rate_limit)
         return true; /* Its lookups were cut short. It stays due. */
 
     Report report = { pool, engine->config, repo, &snapshot, decision, jenkins_page_url };
@@ -177,17 +190,17 @@ static int64_t step(void *context, Pool *pool, GError **error)
         return blocked_until_ms;
 
     int64_t next_ms = 0;
-    const Pull *pull = claim_next(engine, pool, &next_ms, error);
+    const RepoConfig *repo = NULL;
+    const Pull *pull = claim_next(engine, pool, &repo, &next_ms, error);
     if (pull) {
-        run_pass(engine, pool, pull, error);
+        run_pass(engine, pool, pull, repo, error);
         release(engine, pull);
     }
     return next_ms;
 }
 
-void *worker_main(void *context)
+void worker_main(void *context)
 {
     Engine *engine = context;
-    engine_loop(engine, store_bell(engine->store, TOPIC_PULLS), step, engine);
-    return NULL;
+    engine_loop(engine, NULL, TOPIC_PULLS, step, engine);
 }

@@ -9,8 +9,11 @@ enum {
     TRIES_WHEN_DENIED = 40,
 };
 
+#define HEALTH_PREFIX "writing to "
+
 typedef struct {
     Engine *engine;
+    bool knows_pace;
     int64_t rested_ms; /* When the whole burst will be available again. */
 } Writer;
 
@@ -20,7 +23,7 @@ typedef struct {
     Pool *pool;
     const char *repo;
     Write *write;
-    bool spent_a_write;
+    Writer *writer;
 } Sending;
 
 static const char *const state_names[] = {
@@ -36,11 +39,19 @@ static bool save(const Sending *sending, GError **error)
                              report_progress_gap_ms(sending->engine->config), error);
 }
 
+static void spend_a_write(const Sending *sending)
+{
+    Writer *writer = sending->writer;
+    writer->rested_ms =
+        MAX(writer->rested_ms, clock_now_ms()) + sending->engine->config->github.write_interval_ms;
+    sending->write->rested_ms = writer->rested_ms;
+}
+
 /* Comes before each request that must not be repeated blindly. */
 static bool record_intent(Sending *sending, GError **error)
 {
     sending->write->unclear = true;
-    sending->spent_a_write = true;
+    spend_a_write(sending);
     return save(sending, error);
 }
 
@@ -88,7 +99,7 @@ static bool send_comment(Sending *sending, GError **error)
     if (is_current)
         return true;
     if (write->remote_id) {
-        sending->spent_a_write = true;
+        spend_a_write(sending);
         if (github_comment_edit(sending->github, sending->repo, write->remote_id, body, error))
             return true;
         if (!error_is(*error, ERROR_NOT_FOUND))
@@ -106,7 +117,7 @@ static bool send_comment(Sending *sending, GError **error)
 static bool send_label(Sending *sending, GError **error)
 {
     const Write *write = sending->write;
-    sending->spent_a_write = true;
+    spend_a_write(sending);
     return (write->kind == WRITE_LABEL_ON ? github_label_add : github_label_remove)(
         sending->github, sending->repo, write->number, write->subject, error);
 }
@@ -114,7 +125,7 @@ static bool send_label(Sending *sending, GError **error)
 static bool send_reaction(Sending *sending, GError **error)
 {
     const Write *write = sending->write;
-    sending->spent_a_write = true;
+    spend_a_write(sending);
     if (!github_comment_react(sending->github, sending->repo, write->remote_id, write->subject,
                               error) &&
         error_is(*error, ERROR_NOT_FOUND))
@@ -136,7 +147,7 @@ static const struct {
 static void note_failure(const Sending *sending, const GError *problem)
 {
     Write *write = sending->write;
-    if (sending->engine->stopping)
+    if (engine_is_cut_short(sending->engine))
         return;
     if (error_is(problem, ERROR_RATE_LIMITED)) {
         log_warning("%s#%d: will %s once the rate limit allows: %s", sending->repo, write->number,
@@ -176,7 +187,7 @@ static void report_health(const Sending *sending, const GError *problem)
                       (error_is(problem, ERROR_DENIED) && sending->write->kind == WRITE_STATUS);
     if (!problem || (is_general && sending->write->failures > 1))
         health_report(sending->engine->health,
-                      pool_printf(sending->pool, "writing to %s", sending->repo),
+                      pool_printf(sending->pool, HEALTH_PREFIX "%s", sending->repo),
                       problem ? problem->message : NULL);
 }
 
@@ -210,6 +221,12 @@ static int64_t step(void *context, Pool *pool, GError **error)
     Engine *engine = writer->engine;
     int64_t now_ms = clock_now_ms();
     int64_t interval_ms = engine->config->github.write_interval_ms;
+    /* A restart or a change of replica brings no fresh burst. The interval may be shorter now. */
+    if (!writer->knows_pace && !store_outbox_rested(engine->store, &writer->rested_ms, error))
+        return 0;
+    writer->knows_pace = true;
+    writer->rested_ms = MIN(writer->rested_ms, now_ms + BURST * interval_ms);
+
     int64_t next_ms =
         MAX(writer->rested_ms - (BURST - 1) * interval_ms, github_blocked_until_ms(engine->github));
     if (next_ms > now_ms)
@@ -226,20 +243,23 @@ static int64_t step(void *context, Pool *pool, GError **error)
     if (!repo)
         return 0;
 
-    Sending sending = { engine, engine->github, pool, repo->full_name, write };
+    Sending sending = { engine, engine->github, pool, repo->full_name, write, writer };
     if (text_is_set(repo->name))
         send_write(&sending);
     else /* Its name has passed to another repository. */
         write->due_at = 0;
-    if (sending.spent_a_write)
-        writer->rested_ms = MAX(writer->rested_ms, now_ms) + interval_ms;
     save(&sending, error);
     return now_ms;
 }
 
-void *writer_main(void *context)
+void writer_main(void *context)
 {
     Writer writer = { context };
-    engine_loop(writer.engine, store_bell(writer.engine->store, TOPIC_OUTBOX), step, &writer);
-    return NULL;
+    engine_loop(writer.engine, ROLE_WRITER, TOPIC_OUTBOX, step, &writer);
+
+    g_autoptr(Pool) pool = pool_new();
+    List *problems = health_problems(writer.engine->health, pool);
+    LIST_EACH (const Pair, problem, problems)
+        if (g_str_has_prefix(problem->name, HEALTH_PREFIX))
+            health_drop(writer.engine->health, problem->name);
 }

@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/lease.h"
 #include "bot/git/git.h"
 
 enum {
@@ -65,7 +66,7 @@ static bool read_to_end(const GitProcess *process, int channel, GString *output,
     int64_t started_ms = clock_monotonic_ms();
     int64_t heard_ms = started_ms;
     for (;;) {
-        if (process->give_up && *process->give_up)
+        if ((process->give_up && *process->give_up) || lease_has_lapsed())
             return error_set(error, ERROR_UNAVAILABLE, "the git work was called off");
         if (poll(&(struct pollfd){ channel, POLLIN }, 1, GIVE_UP_CHECK_MS) > 0) {
             char bytes[16 * 1024];

@@ -73,6 +73,7 @@ typedef struct {
     const char *sent_digest; /* Of what GitHub has. */
     int64_t sent_ms;
     int failures;
+    int64_t rested_ms; /* The writer's pace after this write, for the next writer to go on from. */
 } Write;
 
 typedef struct {

@@ -2,16 +2,25 @@
 
 List *store_branches_due(Store *store, Pool *pool, GError **error)
 {
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     List *branches = rows_select(store->db, pool, &branches_table,
                                  "WHERE due_at > 0 ORDER BY due_at", NO_VALUES);
     return store_end(store, 0, error) ? branches : NULL;
 }
 
+bool store_branch_confirm(Store *store, const Branch *branch, bool *is_wanted, GError **error)
+{
+    store_begin(store, DB_WRITE);
+    *is_wanted = db_number(
+        store->db, "SELECT count(*) FROM branches " OF_PULL " AND serial = ?3 AND due_at > 0",
+        VALUES(V(branch->repo), V(branch->number), V(branch->serial)));
+    return store_end(store, 0, error);
+}
+
 bool store_branch_finish(Store *store, const Branch *branch, GError **error)
 {
     Db *db = store->db;
-    db_begin(db, DB_WRITE);
+    store_begin(store, DB_WRITE);
     if (db_number(db, "SELECT count(*) FROM branches " OF_PULL " AND serial = ?3",
                   VALUES(V(branch->repo), V(branch->number), V(branch->serial)))) {
         rows_update(db, &branches_table, branch, OWNER_EXECUTOR);
@@ -24,7 +33,7 @@ bool store_branch_facts(Store *store, Pool *pool, const Build *build, BranchFact
                         GError **error)
 {
     Db *db = store->db;
-    db_begin(db, DB_READ);
+    store_begin(store, DB_READ);
     facts->branch =
         rows_find(db, pool, &branches_table, OF_PULL, VALUES(V(build->repo), V(build->number)));
     facts->earlier = rows_find(

@@ -11,7 +11,7 @@
 
 List *store_builds_live(Store *store, Pool *pool, const char *server, GError **error)
 {
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     List *builds = rows_select(store->db, pool, &builds_table,
                                "WHERE server = ?1 AND " BUILD_IS_LIVE, VALUES(V(server)));
     return store_end(store, 0, error) ? builds : NULL;
@@ -21,7 +21,7 @@ List *store_builds_not_running(Store *store, Pool *pool, const char *server, int
                                GError **error)
 {
     Db *db = store->db;
-    db_begin(db, DB_READ);
+    store_begin(store, DB_READ);
     List *builds =
         rows_select(db, pool, &builds_table, "WHERE server = ?1 AND state <> ?2 AND " BUILD_IS_LIVE,
                     VALUES(V(server), V(BUILD_RUNNING)));
@@ -31,29 +31,17 @@ List *store_builds_not_running(Store *store, Pool *pool, const char *server, int
     return store_end(store, 0, error) ? builds : NULL;
 }
 
-typedef struct {
-    Pool *pool;
-    List *names;
-} Names;
-
-static void add_name(const Value *row, void *context)
-{
-    Names *names = context;
-    list_add(names->names, pool_strdup(names->pool, row[0].text));
-}
-
 List *store_builds_servers(Store *store, Pool *pool, GError **error)
 {
-    Names names = { pool, pool_list(pool) };
-    db_begin(store->db, DB_READ);
-    db_query(store->db, "SELECT DISTINCT server FROM builds WHERE " BUILD_IS_LIVE, NO_VALUES,
-             add_name, &names);
-    return store_end(store, 0, error) ? names.names : NULL;
+    store_begin(store, DB_READ);
+    List *names = db_texts(store->db, pool,
+                           "SELECT DISTINCT server FROM builds WHERE " BUILD_IS_LIVE, NO_VALUES);
+    return store_end(store, 0, error) ? names : NULL;
 }
 
 const Job *store_build_job(Store *store, Pool *pool, const Build *build, GError **error)
 {
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     const Job *job = rows_find(store->db, pool, &jobs_table, OF_JOB, VALUES(JOB_KEY(build)));
     if (!store_end(store, 0, error))
         return NULL;
@@ -83,7 +71,7 @@ bool store_builds_save(Store *store, const List *builds, GError **error)
     Db *db = store->db;
     unsigned topics = 0;
     g_autoptr(GPtrArray) ended = g_ptr_array_new();
-    db_begin(db, DB_WRITE);
+    store_begin(store, DB_WRITE);
     LIST_EACH (const Build, build, changed) {
         if (build->verdict != VERDICT_NONE &&
             db_number(db, "SELECT count(*) FROM builds " OF_BUILD " AND verdict = 0",
@@ -109,7 +97,7 @@ bool store_builds_save(Store *store, const List *builds, GError **error)
 bool store_build_intend(Store *store, Build *build, GError **error)
 {
     Db *db = store->db;
-    db_begin(db, DB_WRITE);
+    store_begin(store, DB_WRITE);
     build->wish = db_number(db, "SELECT wish FROM builds " OF_BUILD, VALUES(BUILD_KEY(build)));
     if (build->wish == WISH_GO)
         rows_update(db, &builds_table, build, OWNER_EXECUTOR);

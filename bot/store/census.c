@@ -23,7 +23,7 @@ static List *tally(Db *db, Pool *pool, const char *sql)
 bool store_census(Store *store, Pool *pool, Census *census, GError **error)
 {
     Db *db = store->db;
-    db_begin(db, DB_READ);
+    store_begin(store, DB_READ);
     *census = (Census){
         .open_pulls = tally(db, pool,
                             "SELECT name, 0, count(*) FROM pulls JOIN repos ON id = repo"

@@ -1,4 +1,4 @@
-/* The database connection. Private to bot/store.
+/* The database connection, to SQLite or PostgreSQL: all SQL must suit both. Private to bot/store.
  *
  * All work happens between db_begin and db_end, one thread at a time. The first error in a
  * transaction sticks: later calls do nothing, and db_end rolls back and reports it. */
@@ -42,18 +42,32 @@ static inline Value value_of_number(int64_t number)
                sizeof((const Value[]){ __VA_ARGS__ }) / sizeof(Value) })
 #define NO_VALUES ((Values){ NULL, 0 })
 
-Db *db_open(const char *path, GError **error);
+Db *sqlite_open(const char *path, GError **error);
 /* Creates no file and changes none. */
-Db *db_open_read_only(const char *path, GError **error);
+Db *sqlite_open_read_only(const char *path, GError **error);
+
+/* Read at each connection, so that a password can be replaced. */
+typedef const char *_Atomic DbAddress;
+
+/* Borrows the address. The first transaction connects. */
+Db *postgres_open(const DbAddress *address);
+
 void db_close(Db *db);
+
+/* The type of a text column. */
+const char *db_text_type(const Db *db);
 
 typedef enum {
     DB_READ,
     DB_WRITE,
+    DB_UPGRADE, /* A write that may take, or wait for another, a long time. */
 } DbAccess;
 
 void db_begin(Db *db, DbAccess access);
 bool db_end(Db *db, GError **error);
+
+/* Makes the transaction fail, unless it has already. Takes `problem` over. */
+void db_fail(Db *db, GError *problem);
 
 /* Runs several statements, with no arguments. */
 void db_script(Db *db, const char *sql);
@@ -62,8 +76,11 @@ void db_script(Db *db, const char *sql);
 int db_run(Db *db, const char *sql, Values arguments);
 
 /* Calls `on_row` with each row's values, which last until it returns. */
-void db_query(Db *db, const char *sql, Values arguments,
-              void (*on_row)(const Value *row, void *context), void *context);
+typedef void DbRowReader(const Value *row, void *context);
+void db_query(Db *db, const char *sql, Values arguments, DbRowReader *on_row, void *context);
 
 /* The first column of the last row, or 0. */
 int64_t db_number(Db *db, const char *sql, Values arguments);
+
+/* The first column of each row. */
+List *db_texts(Db *db, Pool *pool, const char *sql, Values arguments);

@@ -1,4 +1,4 @@
-/* Opens the database file for serving. One that is damaged must never pass for a new one: the bot
+/* Opens the SQLite file for serving. One that is damaged must never pass for a new one: the bot
  * would forget its builds, and take every repository over afresh. */
 #include <errno.h>
 #include <stdio.h>
@@ -18,7 +18,7 @@ static bool create(const char *path, GError **error)
                          path);
 
     g_autofree char *draft = g_strconcat(path, ".new", NULL);
-    Db *db = db_open(draft, error);
+    Db *db = sqlite_open(draft, error);
     if (!db)
         return false;
     bool is_made = schema_migrate(db, error);
@@ -45,7 +45,7 @@ static bool vet(const char *path, GError **error)
         return error_set(error, ERROR_LOCAL, "cannot write to %s: %s", path, g_strerror(errno));
     g_autoptr(GError) problem = NULL;
     int64_t version = 0;
-    Db *db = db_open_read_only(path, &problem);
+    Db *db = sqlite_open_read_only(path, &problem);
     if (db) {
         examine(db, &version, &problem);
         db_close(db);
@@ -58,10 +58,15 @@ static bool vet(const char *path, GError **error)
                                                     : detail);
 }
 
+char *file_path(const char *state_dir)
+{
+    return g_build_filename(state_dir, "autotester.db", NULL);
+}
+
 Db *file_open(const char *path, GError **error)
 {
     bool is_there = access(path, F_OK) == 0;
-    Db *db = (is_there ? vet : create)(path, error) ? db_open(path, error) : NULL;
+    Db *db = (is_there ? vet : create)(path, error) ? sqlite_open(path, error) : NULL;
     if (db && !schema_migrate(db, error))
         g_clear_pointer(&db, db_close);
     return db;

@@ -2,7 +2,7 @@
 #include "base/json.h"
 #include "bot/store/internal.h"
 
-#define UNEXPLAINED "WHERE server = ?1 AND (verdict = 2) = ?2 AND " BUILD_IS_UNEXPLAINED
+#define UNEXPLAINED "WHERE server = ?1 AND (verdict = 2) = (?2 = 1) AND " BUILD_IS_UNEXPLAINED
 #define FIRST_IN_TURN " ORDER BY repo, number, run DESC, job, attempt DESC LIMIT 1"
 
 static Build *next_in_turn(Db *db, Pool *pool, const char *server, int64_t after_repo,
@@ -19,7 +19,7 @@ bool store_findings_next(Store *store, Pool *pool, const char *server, int64_t a
                          int after_number, Build **build, GError **error)
 {
     Db *db = store->db;
-    db_begin(db, DB_READ);
+    store_begin(store, DB_READ);
     *build = next_in_turn(db, pool, server, after_repo, after_number, true)
                  ?: next_in_turn(db, pool, server, after_repo, after_number, false);
     return store_end(store, 0, error);
@@ -27,7 +27,7 @@ bool store_findings_next(Store *store, Pool *pool, const char *server, int64_t a
 
 bool store_findings_save(Store *store, const Build *build, GError **error)
 {
-    db_begin(store->db, DB_WRITE);
+    store_begin(store, DB_WRITE);
     rows_update(store->db, &builds_table, build, OWNER_EXPLAINER);
     pulls_wake(store->db, build->repo, build->number);
     return store_end(store, RING(TOPIC_PULLS), error);
@@ -52,7 +52,7 @@ List *store_other_failures(Store *store, Pool *pool, int64_t repo, int number, c
                            const char *base, int64_t since_ms, GError **error)
 {
     Others others = { pool, pool_list(pool) };
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     db_query(store->db,
              "SELECT r.number, j.name, b.failed_tests FROM runs r"
              " JOIN jobs j ON (j.repo, j.number, j.run) = (r.repo, r.number, r.run)"

@@ -2,7 +2,7 @@
 
 List *store_git_tasks(Store *store, Pool *pool, GError **error)
 {
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     List *tasks = rows_select(store->db, pool, &git_tasks_table, "WHERE due_at > 0 ORDER BY due_at",
                               NO_VALUES);
     return store_end(store, 0, error) ? tasks : NULL;
@@ -11,7 +11,7 @@ List *store_git_tasks(Store *store, Pool *pool, GError **error)
 bool store_git_finish(Store *store, const GitTask *task, GError **error)
 {
     Db *db = store->db;
-    db_begin(db, DB_WRITE);
+    store_begin(store, DB_WRITE);
     if (db_number(db, "SELECT count(*) FROM git_tasks " OF_PULL " AND serial = ?3",
                   VALUES(V(task->repo), V(task->number), V(task->serial)))) {
         rows_update(db, &git_tasks_table, task, OWNER_EXECUTOR);

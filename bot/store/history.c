@@ -56,7 +56,7 @@ static List *select_slice(Db *db, Pool *pool, const Table *table, const char *wh
 static List *read_slice(Store *store, Pool *pool, const Table *table, const char *where,
                         const char *order, Values arguments, Slice *slice, GError **error)
 {
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     List *rows = select_slice(store->db, pool, table, where, order, arguments, slice);
     return store_end(store, 0, error) ? rows : NULL;
 }
@@ -78,7 +78,7 @@ List *history_pulls(Store *store, Pool *pool, int64_t repo, PullFilter filter, S
 
 const Pull *history_pull(Store *store, Pool *pool, int64_t repo, int number, GError **error)
 {
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     const Pull *pull = rows_find(store->db, pool, &pulls_table, OF_PULL " AND head <> ''",
                                  VALUES(V(repo), V(number)));
     if (!store_end(store, 0, error))
@@ -90,7 +90,7 @@ const Pull *history_pull(Store *store, Pool *pool, int64_t repo, int number, GEr
 
 List *history_statuses(Store *store, Pool *pool, const Pull *pull, GError **error)
 {
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     List *statuses =
         rows_select(store->db, pool, &statuses_table, OF_PULL " AND head = ?3 ORDER BY context",
                     VALUES(V(pull->repo), V(pull->number), V(pull->head.hex)));
@@ -125,7 +125,7 @@ const RunTally *history_tally(Store *store, Pool *pool, int64_t repo, int number
     Values key = VALUES(V(repo), V(number), V(run));
     const Table *runs = runs_outline(pool);
     RunTally *tally = POOL_NEW(pool, RunTally);
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     tally->run = rows_find(store->db, pool, runs, OF_RUN, key);
     db_query(store->db, "SELECT state, count(*) FROM jobs " OF_RUN " GROUP BY state", key,
              tally_jobs, tally);
@@ -162,7 +162,7 @@ List *history_jobs(Store *store, Pool *pool, const Run *run, Detail detail, Slic
 {
     const Table *of_jobs = table_narrow(pool, &jobs_table, details[detail].job);
     const Table *of_builds = table_narrow(pool, &builds_table, details[detail].build);
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     slice->total = db_number(store->db, "SELECT count(*) FROM jobs " OF_RUN,
                              VALUES(V(run->repo), V(run->number), V(run->run)));
     bool is_read = store_end(store, 0, error);
@@ -170,7 +170,7 @@ List *history_jobs(Store *store, Pool *pool, const Run *run, Detail detail, Slic
     List *jobs = pool_list(pool);
     int64_t end = MIN(slice->total, slice->skip + slice->limit);
     for (int64_t first = slice->skip; is_read && first < end; first += JOBS_AT_A_TIME) {
-        db_begin(store->db, DB_READ);
+        store_begin(store, DB_READ);
         add_jobs(store->db, pool, of_jobs, of_builds, run, first, MIN(end, first + JOBS_AT_A_TIME),
                  jobs);
         is_read = store_end(store, 0, error);
@@ -195,7 +195,7 @@ List *history_servers(Store *store, Pool *pool, GError **error)
 {
     G_STATIC_ASSERT(BUILD_WANTED == 0 && BUILD_POSTING == 1 && BUILD_QUEUED == 2);
     Tallying tallying = { pool, pool_list(pool) };
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     db_query(store->db,
              "SELECT server, count(CASE WHEN state = 0 THEN 1 END),"
              " count(CASE WHEN state IN (1, 2) THEN 1 END), count(CASE WHEN state = 3 THEN 1 END)"
@@ -211,7 +211,7 @@ List *history_queue(Store *store, Pool *pool, const char *server, Slice *slice, 
     const char *where =
         pool_printf(pool, "WHERE " IS_UNFINISHED " AND server %s ?1", *server ? "=" : "<>");
     List *jobs = pool_list(pool);
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     List *builds =
         select_slice(store->db, pool, of_builds, where,
                      "state DESC, wanted_ms, repo, number, run, job", VALUES(V(server)), slice);

@@ -13,16 +13,34 @@ G_STATIC_ASSERT(BUILD_DONE == 4);
 /* The same for the explainer and the index `builds_unexplained`. */
 #define BUILD_IS_UNEXPLAINED                                                                       \
     "explained = 0 AND verdict > 0"                                                                \
-    " AND (verdict = 2 OR is_pipeline OR (verdict = 1 AND cache_stats AND kind <> 1))"
+    " AND (verdict = 2 OR is_pipeline = 1 OR (verdict = 1 AND cache_stats = 1 AND kind <> 1))"
 G_STATIC_ASSERT(VERDICT_PASSED == 1 && VERDICT_FAILED == 2 && KIND_WORKFLOW == 1);
 
 #define OF_PULL "WHERE repo = ?1 AND number = ?2"
 
+typedef struct News News;
+
 struct Store {
+    Pool *pool;
     Db *db;
     int lock_fd;
     Bell bells[TOPIC_COUNT];
+
+    /* Only on PostgreSQL. */
+    const char *place;
+    DbAddress address;
+    News *news;
+    _Atomic bool is_listening;
 };
+
+/* On PostgreSQL, with no lock taken and nothing checked. */
+Store *store_connect(const char *database, GError **error);
+
+/* Returns a descriptor, or -1. */
+int lock_take(const char *state_dir, GError **error);
+
+/* Of the SQLite file. The caller frees it. */
+char *file_path(const char *state_dir);
 
 /* Creates, checks and migrates it as needed. */
 Db *file_open(const char *path, GError **error);
@@ -35,11 +53,21 @@ bool schema_migrate(Db *db, GError **error);
 /* Fails unless the database has just the format that we write. */
 bool schema_check(Db *db, GError **error);
 
+void store_begin(Store *store, DbAccess access);
+
 /* Ends the transaction and, if it was committed, rings each topic whose bit is set. */
 bool store_end(Store *store, unsigned topics, GError **error);
+void store_ring(Store *store, unsigned topics);
 #define RING(topic) (1u << (topic))
+#define RING_ALL (RING(TOPIC_COUNT) - 1)
+
+News *news_start(Store *store);
+void news_stop(News *news);
 
 /* These work inside a transaction. */
+void news_send(const News *news, Db *db, unsigned topics);
+/* Fails it if the calling thread wears a lease that has passed on. */
+void leases_check(Db *db);
 void pulls_wake(Db *db, int64_t repo, int number);
 /* Has no effect if it has been woken since `pull` was loaded. */
 void pulls_set_due(Db *db, const Pull *pull, int64_t due_at_ms);

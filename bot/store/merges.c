@@ -50,7 +50,7 @@ bool line_save(Db *db, const Pull *pull)
 
 bool store_leave_line(Store *store, const Pull *pull, GError **error)
 {
-    db_begin(store->db, DB_WRITE);
+    store_begin(store, DB_WRITE);
     db_run(store->db, "UPDATE pulls SET in_line = 0 " OF_PULL,
            VALUES(V(pull->repo), V(pull->number)));
     line_save(store->db, &(Pull){ .repo = pull->repo, .number = pull->number });
@@ -59,7 +59,7 @@ bool store_leave_line(Store *store, const Pull *pull, GError **error)
 
 bool store_merge_outcome(Store *store, const Pull *pull, GError **error)
 {
-    db_begin(store->db, DB_WRITE);
+    store_begin(store, DB_WRITE);
     rows_update(store->db, &pulls_table, pull, OWNER_WORKER);
     pulls_wake(store->db, pull->repo, pull->number);
     return store_end(store, RING(TOPIC_PULLS), error);

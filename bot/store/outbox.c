@@ -145,7 +145,7 @@ bool store_outbox_next(Store *store, Pool *pool, Urgency least_urgent, int64_t n
                        Write **write, int64_t *next_ms, GError **error)
 {
     Db *db = store->db;
-    db_begin(db, DB_READ);
+    store_begin(store, DB_READ);
     /* A comment waits for those before it in its thread. */
     *write = rows_find(db, pool, &outbox_table,
                        "WHERE due_at > 0 AND due_at <= ?1 AND urgency <= ?2 AND NOT EXISTS ("
@@ -166,7 +166,7 @@ bool store_outbox_next(Store *store, Pool *pool, Urgency least_urgent, int64_t n
 bool store_outbox_save(Store *store, const Write *write, int64_t progress_gap_ms, GError **error)
 {
     Db *db = store->db;
-    db_begin(db, DB_WRITE);
+    store_begin(store, DB_WRITE);
     rows_update(db, &outbox_table, write, OWNER_EXECUTOR);
     bool is_newest =
         db_run(db, "UPDATE outbox SET due_at = ?3 " OF_WRITE " AND wanted_seq = ?4",
@@ -175,5 +175,12 @@ bool store_outbox_save(Store *store, const Write *write, int64_t progress_gap_ms
         db_run(db, "UPDATE outbox SET due_at = ?3 " OF_WRITE " AND urgency = ?4",
                VALUES(V(write->repo), V(write->name), V(write->sent_ms + progress_gap_ms),
                       V(URGENCY_PROGRESS)));
+    return store_end(store, 0, error);
+}
+
+bool store_outbox_rested(Store *store, int64_t *rested_ms, GError **error)
+{
+    store_begin(store, DB_READ);
+    *rested_ms = db_number(store->db, "SELECT coalesce(max(rested_ms), 0) FROM outbox", NO_VALUES);
     return store_end(store, 0, error);
 }

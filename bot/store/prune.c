@@ -49,7 +49,7 @@ static guint prune_closed_pulls(Db *db, Pool *pool, int64_t before_ms)
 bool store_prune(Store *store, int64_t before_ms, bool *has_more, GError **error)
 {
     g_autoptr(Pool) pool = pool_new();
-    db_begin(store->db, DB_WRITE);
+    store_begin(store, DB_WRITE);
     *has_more =
         prune_runs(store->db, pool, before_ms) || prune_closed_pulls(store->db, pool, before_ms);
     return store_end(store, 0, error);

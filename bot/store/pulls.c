@@ -4,7 +4,7 @@
 
 List *store_pulls_open(Store *store, Pool *pool, int64_t repo, GError **error)
 {
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     List *pulls =
         rows_select(store->db, pool, &pulls_table, "WHERE repo = ?1 AND open = 1", VALUES(V(repo)));
     return store_end(store, 0, error) ? pulls : NULL;
@@ -15,7 +15,7 @@ bool store_load(Store *store, Pool *pool, int64_t repo, int number, Snapshot *sn
 {
     Db *db = store->db;
     Values key = VALUES(V(repo), V(number));
-    db_begin(db, DB_READ);
+    store_begin(store, DB_READ);
     snapshot->repo = rows_find(db, pool, &repos_table, "WHERE id = ?1", VALUES(V(repo)));
     snapshot->pull = rows_find(db, pool, &pulls_table, OF_PULL, key);
     snapshot->git = rows_find(db, pool, &git_tasks_table, OF_PULL, key);
@@ -41,7 +41,7 @@ bool store_commit(Store *store, const Decision *decision, const Outgoing *outgoi
     const Pull *pull = &decision->pull;
     unsigned topics = 0;
 
-    db_begin(db, DB_WRITE);
+    store_begin(store, DB_WRITE);
     rows_update(db, &pulls_table, pull, OWNER_WORKER);
     pulls_set_due(db, pull, decision->due_at_ms);
     if (line_save(db, pull))

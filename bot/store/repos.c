@@ -3,7 +3,7 @@
 
 List *store_repos(Store *store, Pool *pool, GError **error)
 {
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     List *repos = rows_select(store->db, pool, &repos_table, "ORDER BY name", NO_VALUES);
     return store_end(store, 0, error) ? repos : NULL;
 }
@@ -12,7 +12,7 @@ bool store_repo_save(Store *store, const Repo *repo, const List *dormant, bool r
                      GError **error)
 {
     Db *db = store->db;
-    db_begin(db, DB_WRITE);
+    store_begin(store, DB_WRITE);
     db_run(db, "UPDATE repos SET name = '' WHERE name = ?1 AND id <> ?2",
            VALUES(V(repo->name), V(repo->id)));
     rows_put(db, &repos_table, repo, OWNER_WORKER);
@@ -26,12 +26,12 @@ bool store_repo_save(Store *store, const Repo *repo, const List *dormant, bool r
                " due_at = CASE WHEN due_at = 0 OR due_at > ?2 THEN ?2 ELSE due_at END"
                " WHERE repo = ?1 AND (open = 1 OR head = '')",
                VALUES(V(repo->id), V(clock_now_ms())));
-    return store_end(store, rejudge ? RING(TOPIC_PULLS) : 0, error);
+    return store_end(store, RING(TOPIC_REPOS) | (rejudge ? RING(TOPIC_PULLS) : 0), error);
 }
 
 const Repo *store_repo(Store *store, Pool *pool, int64_t id, GError **error)
 {
-    db_begin(store->db, DB_READ);
+    store_begin(store, DB_READ);
     const Repo *repo = rows_find(store->db, pool, &repos_table, "WHERE id = ?1", VALUES(V(id)));
     if (!store_end(store, 0, error))
         return NULL;

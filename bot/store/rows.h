@@ -76,4 +76,5 @@ void rows_put(Db *db, const Table *table, const void *row, Owner owner);
 void rows_update(Db *db, const Table *table, const void *row, Owner owner);
 
 extern const Table repos_table, pulls_table, judgements_table, git_tasks_table, branches_table,
-    runs_table, jobs_table, builds_table, statuses_table, outbox_table;
+    runs_table, jobs_table, builds_table, statuses_table, outbox_table, replicas_table,
+    leases_table;

@@ -2,9 +2,12 @@
 #include "base/error.h"
 #include "bot/store/internal.h"
 
+/* Where the dialects differ, a migration has a word that the driver's own replaces. */
+#define TEXT_TYPE "{text}"
+
 /* clang-format off */
 #define NUMBER " BIGINT NOT NULL DEFAULT 0,"
-#define TEXT " TEXT NOT NULL DEFAULT '',"
+#define TEXT " " TEXT_TYPE " NOT NULL DEFAULT '',"
 
 static const char *const migrations[] = {
     "CREATE TABLE repos (id" NUMBER "name" TEXT "full_name" TEXT "first_seen_s" NUMBER
@@ -74,7 +77,7 @@ static const char *const migrations[] = {
     "is_pipeline" NUMBER
     "PRIMARY KEY (repo, number, run, job, attempt));"
     "CREATE INDEX builds_live ON builds (server) WHERE " BUILD_IS_LIVE ";"
-    "CREATE INDEX builds_unexplained ON builds (server, verdict = 2, repo, number)"
+    "CREATE INDEX builds_unexplained ON builds (server, (verdict = 2), repo, number)"
     " WHERE " BUILD_IS_UNEXPLAINED ";"
     "CREATE INDEX runs_recent ON runs (repo, base, created_ms);"
 
@@ -89,6 +92,11 @@ static const char *const migrations[] = {
     "PRIMARY KEY (repo, name));"
     "CREATE INDEX outbox_due ON outbox (urgency, wanted_ms) WHERE due_at > 0;"
     "CREATE INDEX outbox_pull ON outbox (repo, number);",
+
+    "CREATE TABLE replicas (name" TEXT "roles" TEXT "expires_ms" NUMBER "blocked_until_ms" NUMBER
+    "PRIMARY KEY (name));"
+    "CREATE TABLE leases (role" TEXT "holder" TEXT "term" NUMBER "PRIMARY KEY (role));"
+    "ALTER TABLE outbox ADD COLUMN rested_ms BIGINT NOT NULL DEFAULT 0;",
 };
 /* clang-format on */
 
@@ -111,11 +119,13 @@ bool schema_check_not_newer(int64_t version, GError **error)
 bool schema_migrate(Db *db, GError **error)
 {
     const int64_t newest = G_N_ELEMENTS(migrations);
-    db_begin(db, DB_WRITE);
+    db_begin(db, DB_UPGRADE); /* Replicas that start together take turns here. */
     db_script(db, "CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)");
     int64_t version = schema_version(db);
     for (int64_t next = version + 1; next <= newest; next++) {
-        db_script(db, migrations[next - 1]);
+        g_autoptr(GString) sql = g_string_new(migrations[next - 1]);
+        g_string_replace(sql, TEXT_TYPE, db_text_type(db), 0);
+        db_script(db, sql->str);
         db_run(db, "INSERT INTO migrations (version) VALUES (?1)", VALUES(V(next)));
     }
     if (!db_end(db, error))

@@ -1,87 +1,137 @@
+/* Opening and closing the store, and the two ends of each transaction. */
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "bot/store/internal.h"
+#include "bot/store/link.h"
 
-/* The kernel lets go of the lock when the process ends, however it ends. Unlike one from
- * flock, it can be asked about without being taken. */
-static int lock_directory(const char *state_dir, GError **error)
+static Store *store_new(void)
 {
-    g_autofree char *path = g_build_filename(state_dir, "lock", NULL);
-    int fd = g_mkdir_with_parents(state_dir, 0700) == 0
-                 ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)
-                 : -1;
-    if (fd < 0) {
-        error_set(error, ERROR_LOCAL, "cannot write to state_dir %s: %s", state_dir,
-                  g_strerror(errno));
-        return -1;
-    }
-    if (fcntl(fd, F_OFD_SETLK, &(struct flock){ .l_type = F_WRLCK }) == 0)
-        return fd;
-    if (errno == EAGAIN || errno == EACCES)
-        error_set(error, ERROR_LOCAL, "another autotester is already serving from state_dir %s",
-                  state_dir);
-    else
-        error_set(error, ERROR_LOCAL, "cannot lock state_dir %s: %s", state_dir, g_strerror(errno));
-    close(fd);
-    return -1;
-}
-
-Store *store_open(const char *state_dir, GError **error)
-{
-    int lock_fd = lock_directory(state_dir, error);
-    if (lock_fd < 0)
-        return NULL;
-
-    g_autoptr(Store) store = g_new0(Store, 1);
-    store->lock_fd = lock_fd;
+    Store *store = g_new0(Store, 1);
+    store->pool = pool_new();
+    store->lock_fd = -1;
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         bell_init(&store->bells[topic]);
-
-    g_autofree char *path = g_build_filename(state_dir, "autotester.db", NULL);
-    store->db = file_open(path, error);
-    return store->db ? g_steal_pointer(&store) : NULL;
+    return store;
 }
 
-Store *store_open_read_only(const char *state_dir, GError **error)
+Store *store_connect(const char *database, GError **error)
 {
-    g_autofree char *path = g_build_filename(state_dir, "autotester.db", NULL);
+    g_autoptr(Store) store = store_new();
+    store->place = link_place(store->pool, database, error);
+    if (!store->place)
+        return NULL;
+    store->address = pool_strdup(store->pool, database);
+    store->db = postgres_open(&store->address);
+    return g_steal_pointer(&store);
+}
+
+bool store_readdress(Store *store, const char *database)
+{
+    const char *place = database ? link_place(store->pool, database, NULL) : NULL;
+    if (!database != !store->place || !text_equal(place, store->place))
+        return false;
+    store->address = pool_strdup(store->pool, database);
+    return true;
+}
+
+/* Starting afresh would lose the builds under way, and every inspection. */
+static bool check_nothing_is_left_behind(Store *store, const char *path, GError **error)
+{
+    store_begin(store, DB_READ);
+    bool is_new = !db_number(store->db, "SELECT count(*) FROM repos", NO_VALUES);
+    return store_end(store, 0, error) &&
+           (!is_new || access(path, F_OK) != 0 ||
+            error_set(error, ERROR_LOCAL,
+                      "the PostgreSQL database is empty, and %s is not in it; run `autotester "
+                      "migrate`, or move that file away to start afresh",
+                      path));
+}
+
+Store *store_open(const char *state_dir, const char *database, GError **error)
+{
+    g_autoptr(Store) store = database ? store_connect(database, error) : store_new();
+    if (!store || (store->lock_fd = lock_take(state_dir, error)) < 0)
+        return NULL;
+    g_autofree char *path = file_path(state_dir);
+    if (!database)
+        return (store->db = file_open(path, error)) ? g_steal_pointer(&store) : NULL;
+    if (!schema_migrate(store->db, error) || !check_nothing_is_left_behind(store, path, error))
+        return NULL;
+    store->news = news_start(store);
+    return g_steal_pointer(&store);
+}
+
+static Store *open_file_read_only(const char *state_dir, GError **error)
+{
+    g_autofree char *path = file_path(state_dir);
     if (access(path, R_OK) != 0) {
         error_set(error, ERROR_LOCAL, "cannot read %s: %s; %s", path, g_strerror(errno),
                   errno == EACCES ? "run this as the bot's user"
                                   : "`autotester serve` makes it on its first start");
         return NULL;
     }
-    g_autoptr(Store) store = g_new0(Store, 1);
-    store->lock_fd = -1;
-    for (int topic = 0; topic < TOPIC_COUNT; topic++)
-        bell_init(&store->bells[topic]);
-    store->db = db_open_read_only(path, error);
-    return store->db && schema_check(store->db, error) ? g_steal_pointer(&store) : NULL;
+    g_autoptr(Store) store = store_new();
+    store->db = sqlite_open_read_only(path, error);
+    return store->db ? g_steal_pointer(&store) : NULL;
 }
 
-bool store_is_served(const char *state_dir)
+/* Of a PostgreSQL database; 0 if it has no tables yet. */
+static bool read_format(Store *store, int64_t *format, bool *may_create, GError **error)
 {
-    g_autofree char *path = g_build_filename(state_dir, "lock", NULL);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
+    Db *db = store->db;
+    store_begin(store, DB_READ);
+    bool has_tables = db_number(db, "SELECT to_regclass('migrations') IS NOT NULL", NO_VALUES);
+    *format = has_tables ? schema_version(db) : 0;
+    *may_create = db_number(db, "SELECT has_schema_privilege(current_schema, 'CREATE')", NO_VALUES);
+    return store_end(store, 0, error);
+}
+
+bool store_probe(const char *database, bool *is_empty, GError **error)
+{
+    g_autoptr(Store) store = store_connect(database, error);
+    int64_t format = 0;
+    bool may_create = false;
+    if (!store || !read_format(store, &format, &may_create, error))
         return false;
-    struct flock lock = { .l_type = F_RDLCK };
-    bool is_held = fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-    close(fd);
-    return is_held;
+    *is_empty = !format;
+    return schema_check_not_newer(format, error) &&
+           (may_create ||
+            error_set(error, ERROR_DENIED,
+                      "its user may not create tables; make it the database's owner"));
+}
+
+Store *store_open_read_only(const char *state_dir, const char *database, GError **error)
+{
+    bool is_empty = false;
+    if (database && store_probe(database, &is_empty, NULL) && is_empty) {
+        error_set(error, ERROR_LOCAL,
+                  "the PostgreSQL database is empty; `autotester serve` fills it");
+        return NULL;
+    }
+    g_autoptr(Store) store =
+        database ? store_connect(database, error) : open_file_read_only(state_dir, error);
+    return store && schema_check(store->db, error) ? g_steal_pointer(&store) : NULL;
+}
+
+bool store_is_shared(const Store *store)
+{
+    return store->place != NULL;
 }
 
 void store_close(Store *store)
 {
+    if (store->news)
+        news_stop(store->news);
     if (store->db)
         db_close(store->db);
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         bell_clear(&store->bells[topic]);
     if (store->lock_fd >= 0)
         close(store->lock_fd);
+    pool_free(store->pool);
     g_free(store);
 }
 
@@ -90,12 +140,26 @@ Bell *store_bell(Store *store, Topic topic)
     return &store->bells[topic];
 }
 
-bool store_end(Store *store, unsigned topics, GError **error)
+void store_ring(Store *store, unsigned topics)
 {
-    if (!db_end(store->db, error))
-        return false;
     for (int topic = 0; topic < TOPIC_COUNT; topic++)
         if (topics & RING(topic))
             bell_ring(&store->bells[topic]);
+}
+
+void store_begin(Store *store, DbAccess access)
+{
+    db_begin(store->db, access);
+    if (access != DB_READ && store_is_shared(store))
+        leases_check(store->db);
+}
+
+bool store_end(Store *store, unsigned topics, GError **error)
+{
+    if (topics && store->news)
+        news_send(store->news, store->db, topics);
+    if (!db_end(store->db, error))
+        return false;
+    store_ring(store, topics);
     return true;
 }

@@ -1,21 +1,33 @@
 /* Everything the bot remembers. Each call is one transaction, safe from any thread, and returns
- * false or NULL with ERROR_LOCAL if it could not be made. */
+ * false or NULL with ERROR_LOCAL if it could not be made. A write fails if the calling thread wears
+ * a lease (base/lease.h) that has passed on. */
 #pragma once
 
 #include "base/bell.h"
 #include "bot/policy/decide.h"
 #include "bot/policy/outgoing.h"
+#include "bot/policy/roster.h"
 
 typedef struct Store Store;
 
-/* Makes the directory if need be, and locks it against a second process. */
-Store *store_open(const char *state_dir, GError **error);
+/* Makes the directory if need be, and locks it against a second process. `database` is the address
+ * of a PostgreSQL database, or NULL for SQLite in that directory. */
+Store *store_open(const char *state_dir, const char *database, GError **error);
 
 /* For reading beside a running bot: takes no lock, and creates and changes nothing. */
-Store *store_open_read_only(const char *state_dir, GError **error);
+Store *store_open_read_only(const char *state_dir, const char *database, GError **error);
 
 /* Whether some process holds the lock of store_open. */
-bool store_is_served(const char *state_dir);
+bool store_is_locked(const char *state_dir);
+
+/* Whether it is on PostgreSQL, where there may be other replicas. */
+bool store_is_shared(const Store *store);
+
+/* Takes a new user or password for later connections. False if it names another database. */
+bool store_readdress(Store *store, const char *database);
+
+/* Whether the bot could serve from a PostgreSQL database. Changes nothing. */
+bool store_probe(const char *database, bool *is_empty, GError **error);
 
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
@@ -26,11 +38,24 @@ typedef enum {
     TOPIC_BUILDS,
     TOPIC_FINDINGS,
     TOPIC_OUTBOX,
+    TOPIC_REPOS,
+    TOPIC_ROLES,
     TOPIC_COUNT,
 } Topic;
 
-/* Rings after each commit that makes work of this kind. */
+/* Rings after each commit, by any replica, that makes work of this kind. Replicas of different
+ * releases send each other these numbers, so the list only grows at its end. */
 Bell *store_bell(Store *store, Topic topic);
+
+/* Replicas. */
+
+/* Empty on SQLite. */
+bool store_roster(Store *store, Pool *pool, Roster *roster, GError **error);
+
+/* Keeps the replica alive for `lease_ms` more (0: it leaves), forgets those whose time is up, and
+ * fills the roster (roster_fill). Only on PostgreSQL. */
+bool store_renew(Store *store, Pool *pool, Replica replica, int64_t lease_ms, const List *let_go,
+                 Roster *roster, GError **error);
 
 /* Repositories. */
 
@@ -58,9 +83,10 @@ bool store_wake(Store *store, const List *wakes, GError **error);
 
 List *store_pulls_open(Store *store, Pool *pool, int64_t repo, GError **error);
 
-/* Pull: the first `limit` that are due, the hurried ones first. Sets when the next one will be. */
-List *store_pulls_due(Store *store, Pool *pool, int limit, int64_t now_ms, int64_t *next_ms,
-                      GError **error);
+/* Pull: the first `limit` that are due, the hurried ones first, without those whose repository
+ * another replica has. Sets when the next one will be. */
+List *store_pulls_due(Store *store, Pool *pool, const char *replica, int limit, int64_t now_ms,
+                      int64_t *next_ms, GError **error);
 
 /* Fills in the stored part of a snapshot. */
 bool store_load(Store *store, Pool *pool, int64_t repo, int number, Snapshot *snapshot,
@@ -78,6 +104,10 @@ bool store_merge_outcome(Store *store, const Pull *pull, GError **error);
 /* After a pass that could not decide: counts a failure, and looks again at `due_at_ms` (0: no). */
 bool store_postpone(Store *store, const Pull *pull, int64_t due_at_ms, GError **error);
 
+/* For one whose repository is not configured. Should that come back, all its pull requests are
+ * judged afresh. */
+bool store_drop_look(Store *store, const Pull *pull, GError **error);
+
 /* Git tasks. */
 
 /* GitTask: all that are not done, the earliest first. */
@@ -90,6 +120,9 @@ bool store_git_finish(Store *store, const GitTask *task, GError **error);
 
 /* Branch: all that are not yet as wanted, the earliest first. */
 List *store_branches_due(Store *store, Pool *pool, GError **error);
+
+/* Comes before a push: says whether it is still wanted, and not yet made. */
+bool store_branch_confirm(Store *store, const Branch *branch, bool *is_wanted, GError **error);
 
 /* Saves the outcome and wakes the pull request and the executors, unless something else is wanted.
  */
@@ -149,6 +182,9 @@ bool store_outbox_next(Store *store, Pool *pool, Urgency least_urgent, int64_t n
 /* Saves the writer's part. Unless something newer is wanted by now, it is next due at `due_at`. */
 bool store_outbox_save(Store *store, const Write *write, int64_t progress_gap_ms, GError **error);
 
+/* The latest `rested_ms` of any write. */
+bool store_outbox_rested(Store *store, int64_t *rested_ms, GError **error);
+
 /* Upkeep. */
 
 typedef struct {
@@ -170,3 +206,7 @@ bool store_census(Store *store, Pool *pool, Census *census, GError **error);
 
 /* Deletes a batch of the history from before that time. */
 bool store_prune(Store *store, int64_t before_ms, bool *has_more, GError **error);
+
+/* Copies the SQLite store, all or nothing, into an empty PostgreSQL database. Returns a Tally of
+ * rows for each table. */
+List *store_transfer(Pool *pool, const char *state_dir, const char *database, GError **error);

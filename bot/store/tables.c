@@ -1,5 +1,6 @@
 /* Which fields each table keeps, and who may update them. */
 #include "bot/policy/outgoing.h"
+#include "bot/policy/roster.h"
 #include "bot/policy/run.h"
 #include "bot/store/rows.h"
 
@@ -105,6 +106,14 @@ TABLE(outbox, KEY(repo), KEY(name), WORKER(number), ONCE(kind), ONCE(comment), O
       ONCE(head), WORKER(state), WORKER(body), WORKER(url), WORKER(urgency), WORKER(wanted_seq),
       WORKER(wanted_ms), WORKER(due_at),
       EXECUTOR(marker), EXECUTOR(unclear), EXECUTOR(remote_id), EXECUTOR(sent_digest),
-      EXECUTOR(sent_ms), EXECUTOR(failures));
+      EXECUTOR(sent_ms), EXECUTOR(failures), EXECUTOR(rested_ms));
+#undef ROW
+
+#define ROW Replica
+TABLE(replicas, KEY(name), ONCE(roles), WORKER(expires_ms), WORKER(blocked_until_ms));
+#undef ROW
+
+#define ROW Holding
+TABLE(leases, KEY(role), WORKER(holder), WORKER(term));
 #undef ROW
 /* clang-format on */

@@ -39,21 +39,23 @@ bool store_wake(Store *store, const List *wakes, GError **error)
 {
     if (!list_size(wakes))
         return true;
-    db_begin(store->db, DB_WRITE);
+    store_begin(store, DB_WRITE);
     LIST_EACH (const Wake, wake, wakes)
         wake_one(store->db, wake);
     return store_end(store, RING(TOPIC_PULLS), error);
 }
 
-List *store_pulls_due(Store *store, Pool *pool, int limit, int64_t now_ms, int64_t *next_ms,
-                      GError **error)
+List *store_pulls_due(Store *store, Pool *pool, const char *replica, int limit, int64_t now_ms,
+                      int64_t *next_ms, GError **error)
 {
     Db *db = store->db;
-    db_begin(db, DB_READ);
+    store_begin(store, DB_READ);
     List *due = rows_select(db, pool, &pulls_table,
                             "WHERE due_at > 0 AND unhurried IN (0, 1) AND due_at <= ?1"
+                            " AND repo NOT IN (SELECT id FROM leases CROSS JOIN repos"
+                            "  WHERE holder <> ?3 AND role = '" ROLE_REPO_PREFIX "' || name)"
                             " ORDER BY unhurried, due_at LIMIT ?2",
-                            VALUES(V(now_ms), V(limit)));
+                            VALUES(V(now_ms), V(limit), V(replica)));
     *next_ms = db_number(db,
                          "SELECT coalesce(min(due_at), 0) FROM pulls"
                          " WHERE due_at > 0 AND unhurried = 0 AND due_at > ?1",
@@ -69,9 +71,17 @@ void pulls_set_due(Db *db, const Pull *pull, int64_t due_at_ms)
 
 bool store_postpone(Store *store, const Pull *pull, int64_t due_at_ms, GError **error)
 {
-    db_begin(store->db, DB_WRITE);
+    store_begin(store, DB_WRITE);
     db_run(store->db, "UPDATE pulls SET failures = failures + 1 " OF_PULL,
            VALUES(V(pull->repo), V(pull->number)));
     pulls_set_due(store->db, pull, due_at_ms);
+    return store_end(store, 0, error);
+}
+
+bool store_drop_look(Store *store, const Pull *pull, GError **error)
+{
+    store_begin(store, DB_WRITE);
+    db_run(store->db, "UPDATE repos SET digest = '' WHERE id = ?1", VALUES(V(pull->repo)));
+    pulls_set_due(store->db, pull, 0);
     return store_end(store, 0, error);
 }

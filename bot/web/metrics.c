@@ -135,7 +135,9 @@ static void add_work(Page *page, const Config *config, const Census *census)
 const char *metrics_render(Pool *pool, const Site *site, const Config *config, GError **error)
 {
     Census census;
-    if (!store_census(site->store, pool, &census, error))
+    Roster roster;
+    if (!store_census(site->store, pool, &census, error) ||
+        !store_roster(site->store, pool, &roster, error))
         return NULL;
     g_autoptr(GString) text = g_string_new(NULL);
     Page page = { pool, text };
@@ -147,6 +149,8 @@ const char *metrics_render(Pool *pool, const Site *site, const Config *config, G
     begin(&page, "problem", "A part that does not work; /readyz says why.");
     LIST_EACH (const Pair, problem, problems)
         sample(&page, label(&page, "part", problem->name), 1);
+    single(&page, "replicas", "Replicas that are alive; 1 on SQLite.",
+           store_is_shared(site->store) ? list_size(roster.replicas) : 1);
     add_work(&page, config, &census);
     add_counters(&page);
     return pool_strdup(pool, text->str);

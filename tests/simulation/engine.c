@@ -6,6 +6,7 @@
 #include "tests/simulation/simulation.h"
 
 enum {
+    MODELLED_TOPICS = TOPIC_OUTBOX + 1,
     MOST_ROUNDS = 5000,
     QUIET_MS = 10 * 60 * 1000,
 };
@@ -23,7 +24,7 @@ void open_store(World *world)
 {
     g_clear_pointer(&world->store, store_close);
     memset(world->sleeps, 0, sizeof world->sleeps);
-    world->store = STORE(store_open(world->state_dir, &error));
+    world->store = STORE(store_open(world->state_dir, NULL, &error));
 }
 
 void wake(World *world, Wake wake)
@@ -273,7 +274,8 @@ static void interleave(World *world, Pool *pool)
 static bool pass(World *world, Pool *pool)
 {
     int64_t next_ms = 0;
-    List *due = STORE(store_pulls_due(world->store, pool, PULLS, world->now_ms, &next_ms, &error));
+    List *due =
+        STORE(store_pulls_due(world->store, pool, "", PULLS, world->now_ms, &next_ms, &error));
     wait_for(world, next_ms);
     if (!due->len)
         return false;
@@ -303,15 +305,20 @@ static bool pass(World *world, Pool *pool)
         return true;
     }
     STORE(store_commit(world->store, decision, &outgoing, &error));
-    if (decision->merging == MERGING_NOW && !fault(world))
+    if (decision->merging != MERGING_NOW)
+        return true;
+    if (!fault(world))
         merge(world, pull, &decision->pull);
+    /* The bot may not know that it failed, and then tests the next in line afresh. */
+    for (int i = 0; i < PULLS && !present(pull)->merged; i++)
+        world->pulls[i].causes += world->settings.current_target && &world->pulls[i] != pull;
     return true;
 }
 
 /* As a thread does, a part sleeps until its bell rings or its time comes. */
 static bool take_turn(World *world, Pool *pool, Topic topic)
 {
-    static bool (*const parts[TOPIC_COUNT])(World *, Pool *) = {
+    static bool (*const parts[MODELLED_TOPICS])(World *, Pool *) = {
         [TOPIC_PULLS] = pass,       [TOPIC_GIT] = fetch,        [TOPIC_BUILDS] = execute_builds,
         [TOPIC_FINDINGS] = explain, [TOPIC_OUTBOX] = write_out,
     };
@@ -334,11 +341,11 @@ static void run_round(World *world, int64_t end_ms)
 {
     g_autoptr(Pool) pool = pool_new();
     bool has_worked = deliver(world);
-    for (Topic topic = 0; topic < TOPIC_COUNT; topic++)
+    for (int topic = 0; topic < MODELLED_TOPICS; topic++)
         has_worked |= take_turn(world, pool, topic);
 
     world->next_ms = end_ms;
-    for (Topic topic = 0; topic < TOPIC_COUNT; topic++)
+    for (int topic = 0; topic < MODELLED_TOPICS; topic++)
         wait_for(world, world->sleeps[topic].until_ms);
     LIST_EACH (const Delivery, delivery, world->deliveries)
         wait_for(world, delivery->due_ms);

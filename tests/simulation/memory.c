@@ -33,7 +33,7 @@ void keep_store_in_memory(World *world, bool wanted)
     if (!wanted)
         return;
     if (!memory) {
-        memory = db_open(":memory:", NULL);
+        memory = sqlite_open(":memory:", NULL);
         require(world, memory && schema_migrate(memory, NULL), "no database in memory");
     }
     g_autoptr(GString) script = g_string_new(NULL);

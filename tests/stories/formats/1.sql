@@ -283,7 +283,7 @@ CREATE INDEX pulls_merged ON pulls (repo, merge_ms) WHERE merge_ms > 0;
 CREATE INDEX git_tasks_due ON git_tasks (due_at) WHERE due_at > 0;
 CREATE INDEX branches_due ON branches (due_at) WHERE due_at > 0;
 CREATE INDEX builds_live ON builds (server) WHERE (state <> 4 OR watch_until_ms > 0);
-CREATE INDEX builds_unexplained ON builds (server, verdict = 2, repo, number) WHERE explained = 0 AND verdict > 0 AND (verdict = 2 OR is_pipeline OR (verdict = 1 AND cache_stats AND kind <> 1));
+CREATE INDEX builds_unexplained ON builds (server, (verdict = 2), repo, number) WHERE explained = 0 AND verdict > 0 AND (verdict = 2 OR is_pipeline = 1 OR (verdict = 1 AND cache_stats = 1 AND kind <> 1));
 CREATE INDEX runs_recent ON runs (repo, base, created_ms);
 CREATE INDEX statuses_head ON statuses (repo, head, context);
 CREATE INDEX outbox_due ON outbox (urgency, wanted_ms) WHERE due_at > 0;

@@ -1,0 +1,62 @@
+/* Who is alive and who holds which role. All times are the database's. */
+#include "base/error.h"
+#include "base/lease.h"
+#include "bot/store/internal.h"
+
+#define NOW_MS "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)"
+
+/* Roles change hands only in writing transactions, so this holds until the commit. */
+void leases_check(Db *db)
+{
+    Tenure tenure = lease_worn();
+    if (tenure.lease && !db_number(db, "SELECT count(*) FROM leases WHERE role = ?1 AND term = ?2",
+                                   VALUES(V(tenure.lease->role), V(tenure.term))))
+        db_fail(db, g_error_new(AT_ERROR, ERROR_LOCAL, "the role `%s` has passed on",
+                                tenure.lease->role));
+}
+
+static Roster read_roster(Db *db, Pool *pool)
+{
+    int64_t now_ms = db_number(db, "SELECT " NOW_MS, NO_VALUES);
+    return (Roster){
+        now_ms,
+        rows_select(db, pool, &replicas_table, "WHERE expires_ms > ?1 ORDER BY name",
+                    VALUES(V(now_ms))),
+        rows_select(db, pool, &leases_table, "ORDER BY role", NO_VALUES),
+    };
+}
+
+bool store_roster(Store *store, Pool *pool, Roster *roster, GError **error)
+{
+    *roster = (Roster){ 0 };
+    if (!store_is_shared(store))
+        return true;
+    store_begin(store, DB_READ);
+    *roster = read_roster(store->db, pool);
+    return store_end(store, 0, error);
+}
+
+bool store_renew(Store *store, Pool *pool, Replica replica, int64_t lease_ms, const List *let_go,
+                 Roster *roster, GError **error)
+{
+    Db *db = store->db;
+    store_begin(store, DB_WRITE);
+    GError *outdated = NULL;
+    if (!schema_check_not_newer(schema_version(db), &outdated))
+        db_fail(db, outdated);
+    replica.expires_ms = lease_ms ? db_number(db, "SELECT " NOW_MS, NO_VALUES) + lease_ms : 0;
+    rows_put(db, &replicas_table, &replica, OWNER_WORKER);
+    *roster = read_roster(db, pool);
+    db_run(db, "DELETE FROM replicas WHERE expires_ms <= ?1", VALUES(V(roster->now_ms)));
+
+    List *changes = roster_fill(pool, roster, replica.name, let_go);
+    LIST_EACH (const Holding, holding, changes)
+        if (holding->holder)
+            rows_put(db, &leases_table, holding, OWNER_WORKER);
+        else
+            db_run(db, "DELETE FROM leases WHERE role = ?1", VALUES(V(holding->role)));
+    /* One that cannot listen looks for work at each renewal instead. */
+    if (!store->is_listening)
+        store_ring(store, RING_ALL & ~RING(TOPIC_ROLES));
+    return store_end(store, changes->len ? RING_ALL : 0, error);
+}
