@@ -1,9 +1,11 @@
 """Fixtures for the stories.
 
 To change how a stand-in is made, override `github_tls`, `jenkins_tls` or `jenkins_context_path`.
+With `--postgres` the bot stores in PostgreSQL, and tests that are marked `sqlite` are left out.
 """
 
 import ssl
+from contextlib import closing
 from pathlib import Path
 from typing import Any, Callable, Generator, Iterator, Optional
 
@@ -19,6 +21,16 @@ from harness.defaults import LABELS
 
 BOTS = pytest.StashKey[list[Bot]]()
 LOG_LINES_SHOWN = 300
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--postgres", action="store_true", help="run the stories on PostgreSQL")
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Function]) -> None:
+    if config.getoption("--postgres"):
+        items[:] = [item for item in items
+                    if "idle_bot" in item.fixturenames and not item.get_closest_marker("sqlite")]
 
 
 def fail_on(problems: list[str]) -> None:
@@ -92,12 +104,28 @@ def proxy() -> Iterator[Proxy]:
     fail_on(server.violations)
 
 
+@pytest.fixture(scope="session")
+def cluster() -> Iterator[Any]:
+    from harness.postgres import Cluster
+    with closing(Cluster()) as started:
+        yield started
+
+
+@pytest.fixture
+def database(cluster: Any) -> Iterator[Any]:
+    from harness.postgres import Database
+    with closing(Database(cluster)) as empty:
+        yield empty
+
+
 @pytest.fixture
 def idle_bot(
     request: pytest.FixtureRequest, tmp_path: Path, github: GitHub, jenkins: Jenkins
 ) -> Iterator[Bot]:
     """Configured, and not started."""
     bot = Bot(tmp_path / "bot", github, jenkins)
+    if request.config.getoption("--postgres"):
+        bot.use_database(request.getfixturevalue("database"))
     request.node.stash.setdefault(BOTS, []).append(bot)
     yield bot
     fail_on(close_and_audit(bot))

@@ -9,7 +9,7 @@ import time
 from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from typing import Any, Iterator, Optional, Union
+from typing import TYPE_CHECKING, Any, Iterator, Optional, Union
 from urllib.parse import urlsplit
 
 import yaml
@@ -22,6 +22,9 @@ from fakes.waiting import PATIENCE_S
 from .clock import MovableClock
 from .defaults import REPO, default_config, default_repo_config, default_server_config
 from .process import Process
+
+if TYPE_CHECKING:  # Only the tests on PostgreSQL need its client.
+    from .postgres import Database
 
 # One statement, so that all four come from one state of the store.
 PROGRESS = """
@@ -38,6 +41,9 @@ class Bot(Process):
         super().__init__(directory)
         self.github = github
         self.clock: Optional[MovableClock] = None
+        self.database: Optional["Database"] = None
+        self._is_dead_replica = False
+        self.is_only_replica = True
         self.servers: list[Jenkins] = []
         # Bound but never listening, this keeps the port from other tests while the bot is down.
         self._reservation = socket.socket()
@@ -75,6 +81,13 @@ class Bot(Process):
         self.env[variable] = jenkins.token
         self.config["jenkins"][name] = default_server_config(jenkins, variable)
         return self.config["jenkins"][name]
+
+    def use_database(self, database: "Database") -> None:
+        """Several bots that use one are replicas."""
+        self.database = database
+        self.env["DATABASE_URL"] = database.url
+        self.config["database"] = {"env": "DATABASE_URL"}
+        self.given_secrets.add(("the database's password", database.password))
 
     def use_polling_only(self) -> None:
         assert not self.hooks, "choose before the first start"
@@ -120,6 +133,9 @@ class Bot(Process):
 
     def start(self, wait_ready: bool = True) -> "Bot":
         self.write_config()
+        if self._is_dead_replica and self.database:  # Spares a story the wait for the leases' end.
+            self.database.query("DELETE FROM replicas")
+        self._is_dead_replica = False
         logged = len(self.log)
         self.spawn("serve", "--config", str(self.config_file))
         self.url = self.wait_for_log(r"listening on (http://127\.0\.0\.1:\d+)\D", logged)[1]
@@ -139,6 +155,10 @@ class Bot(Process):
     def restart(self, wait_ready: bool = True) -> None:
         self.stop()
         self.start(wait_ready)
+
+    def kill(self) -> None:
+        super().kill()
+        self._is_dead_replica = self.is_only_replica
 
     def crash_and_restart(self, wait_ready: bool = True) -> None:
         self.kill()
@@ -174,6 +194,8 @@ class Bot(Process):
 
     def query(self, sql: str, *values: Any) -> list[dict[str, Any]]:
         """Reads the bot's store."""
+        if self.database:
+            return self.database.query(sql, *values)
         uri = f"{(self.state_dir / 'autotester.db').as_uri()}?mode=ro"
         with closing(sqlite3.connect(uri, uri=True, timeout=PATIENCE_S)) as store:
             store.row_factory = sqlite3.Row

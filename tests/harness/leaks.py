@@ -51,6 +51,8 @@ def _places(bot: Bot) -> Iterator[tuple[str, bytes]]:
     yield "the bot's output", "\n".join(bot.outputs).encode()
     yield "a reply of the bot", "\n".join(bot.replies).encode()
     yield "a process's arguments", b"\n".join(bot.command_lines)
+    if bot.database and bot.database.cluster.process:
+        yield "the database", bot.database.dump().encode()
     for path in bot.state_dir.rglob("*"):
         if path.is_file():
             yield str(path), bytes(path) + path.read_bytes()
