@@ -6,7 +6,7 @@ groups:
         expr: up{job="autotester"} == 0
         for: 5m
         annotations:
-          summary: autotester is not answering, so no pull request is being tested.
+          summary: autotester is not answering. Unless another replica is, no pull request is being tested.
       - alert: AutotesterPartBroken
         expr: autotester_problem == 1
         for: 10m

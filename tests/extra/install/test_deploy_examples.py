@@ -1,4 +1,5 @@
-"""The examples in deploy/: the proxy under real nginx, and the jobs' steps under a real shell."""
+"""The examples in deploy/: the proxy under real nginx, the jobs' steps under a real shell, and
+the Kubernetes manifests against each other."""
 
 import hmac
 import json
@@ -13,12 +14,14 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import yaml
 
 from fakes.waiting import PATIENCE_S, wait_for
 from harness import BRANCH, JOB
 from harness.process import BINARY, ROOT, clean_environment
 
 DEPLOY = ROOT / "deploy"
+KUBERNETES = DEPLOY / "kubernetes"
 
 
 @pytest.fixture
@@ -103,3 +106,62 @@ def test_an_example_job_tests_the_merge(idle_bot, github, jenkins, tmp_path, exa
     pull.push("Correct the answer", files={"answer": "42\n"})
     play(jenkins.wait_for_build(pull.head))
     pull.wait_for_status("success")
+
+
+def manifests(kind):
+    names = yaml.safe_load((KUBERNETES / "kustomization.yaml").read_text())["resources"]
+    return [manifest for name in names
+            for manifest in yaml.safe_load_all((KUBERNETES / name).read_text())
+            if manifest["kind"] == kind]
+
+
+def test_the_kubernetes_configuration_is_valid_and_finds_its_files(idle_bot):
+    file = KUBERNETES / "autotester.yaml"
+    check = idle_bot.run("check", "--offline", "--config", file)
+    assert check.returncode == 0 and "warning" not in check.stdout + check.stderr, check
+
+    [deployment] = manifests("Deployment")
+    pod = deployment["spec"]["template"]["spec"]
+    [container] = pod["containers"]
+    volumes = {volume["name"]: volume for volume in pod["volumes"]}
+    mounted = {Path(mount["mountPath"]): volumes[mount["name"]]
+               for mount in container["volumeMounts"]}
+    kustomization = yaml.safe_load((KUBERNETES / "kustomization.yaml").read_text())
+    config = Path(container["args"][-1])
+    assert kustomization["configMapGenerator"] == [
+        {"name": mounted[config.parent]["configMap"]["name"], "files": [config.name]}]
+    assert config.name == file.name
+    assert [image["name"] for image in kustomization["images"]] == [container["image"]]
+    assert "emptyDir" in mounted[Path(yaml.safe_load(file.read_text())["state_dir"])]
+    assert f"USER {pod['securityContext']['runAsUser']}\n" in (DEPLOY / "Containerfile").read_text()
+
+    manual = (ROOT / "docs/deploying.md").read_text()
+    [secret_name] = re.findall(r"create secret generic (\S+)", manual)
+    secrets = map(Path, re.findall(r"\{file: (.*)\}", file.read_text()))
+    assert {(mounted[path.parent]["secret"]["secretName"], path.name) for path in secrets} == {
+        (secret_name, key) for key in re.findall(r"--from-file=(\S+)", manual)}
+    assert manifests("Secret") == []
+
+
+def test_the_kubernetes_ports_probes_and_selectors_agree():
+    config = yaml.safe_load((KUBERNETES / "autotester.yaml").read_text())
+    [deployment], [budget] = manifests("Deployment"), manifests("PodDisruptionBudget")
+    services = manifests("Service")
+    pod = deployment["spec"]["template"]
+    [container] = pod["spec"]["containers"]
+
+    addresses = {port["name"]: f"0.0.0.0:{port['containerPort']}" for port in container["ports"]}
+    assert {service["metadata"]["name"]: addresses[port["targetPort"]]
+            for service in services for port in service["spec"]["ports"]} == {
+        "autotester-webhook": config["listen"],
+        "autotester-dashboard": config["dashboard"]["listen"]}
+    for probe in "startupProbe", "readinessProbe", "livenessProbe":
+        request = container[probe]["httpGet"]
+        assert (addresses[request["port"]], request["path"]) == (config["listen"], "/healthz")
+
+    [spread] = pod["spec"]["topologySpreadConstraints"]
+    for selector in (deployment["spec"]["selector"]["matchLabels"],
+                     budget["spec"]["selector"]["matchLabels"],
+                     spread["labelSelector"]["matchLabels"],
+                     *(service["spec"]["selector"] for service in services)):
+        assert selector == pod["metadata"]["labels"]

@@ -1,0 +1,18 @@
+# Route only POST /webhook to this from outside: /readyz names repositories.
+apiVersion: v1
+kind: Service
+metadata:
+  name: autotester-webhook
+spec:
+  selector: {app.kubernetes.io/name: autotester}
+  ports:
+    - {name: http, port: 80, targetPort: webhook}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: autotester-dashboard
+spec:
+  selector: {app.kubernetes.io/name: autotester}
+  ports:
+    - {name: http, port: 80, targetPort: dashboard}
