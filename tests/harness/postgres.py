@@ -48,6 +48,10 @@ class Cluster:
             "host all admin 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 md5\n")
         self.start()
 
+    @property
+    def log(self) -> str:
+        return (self.directory / "log").read_text(errors="replace")
+
     def start(self) -> None:
         options = [f"--{name}={value}" for name, value in self._settings.items()]
         with (self.directory / "log").open("ab") as log:
@@ -62,7 +66,7 @@ class Cluster:
             except psycopg2.OperationalError:
                 return False
 
-        wait_for(answers, lambda: f"PostgreSQL: {(self.directory / 'log').read_text()}")
+        wait_for(answers, lambda: f"PostgreSQL: {self.log}")
 
     def stop(self, crash: bool = False) -> None:
         """After a crash, the next start recovers from the log."""
@@ -113,6 +117,11 @@ class Database:
         with self._link.cursor() as cursor:
             cursor.execute(sql.replace("?", "%s"), values or None)
             return [dict(row) for row in cursor] if cursor.description else []
+
+    def hang_up(self) -> None:
+        """Ends the bots' connections."""
+        self.cluster.run("SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity"
+                         f" WHERE usename = '{self.name}'")
 
     def dump(self) -> str:
         """Every row of every table."""
