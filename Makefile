@@ -24,7 +24,7 @@ SIMULATION := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/simulation/*.c))
 C_FILES     = $(shell find base bot config github jenkins tests -name '*.[ch]')
 TIDY_FILES ?= $(filter %.c,$(C_FILES))
 
-.PHONY: all bench demo test test-all test-extra test-threads fuzz fuzz-build unit simulate lint tidy install deb clean
+.PHONY: all bench demo test test-all test-postgres test-extra test-threads fuzz fuzz-build unit simulate lint tidy install deb clean
 .SECONDARY:
 
 all: $(BUILD)/autotester
@@ -68,7 +68,14 @@ test:
 EXTRA ?= $(notdir $(patsubst %/prepare,%,$(wildcard tests/extra/*/prepare)))
 
 test-all: test
+	@$(MAKE) --no-print-directory test-postgres
 	@$(MAKE) --no-print-directory test-extra
+
+# With no sanitizer, for speed: the suite `replicas` runs the same driver under them.
+test-postgres:
+	@scripts/install-packages build demo test postgres
+	@$(MAKE) --no-print-directory -j$(JOBS) all
+	AUTOTESTER=$(abspath $(BUILD))/autotester $(PYTHON) -m pytest -q -n $$(($(JOBS) * 4)) --postgres tests/stories $(PYTEST_FLAGS)
 
 test-extra:
 	@$(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' all

@@ -61,6 +61,7 @@ def test_with_no_error_the_end_is_shown(idle_bot, jenkins):
 
 
 @pytest.mark.parametrize("version", ["2.462.3", "2.516.1", "2.568.2"])
+@pytest.mark.sqlite
 def test_the_end_of_a_log_too_long_to_search_is_fetched(idle_bot, jenkins, version):
     jenkins.version = version
     _, comment = fail(

@@ -49,6 +49,7 @@ def make_newer(database):
     (leave_only_the_log, "is missing"),
     (make_newer, "from a newer autotester"),
 ])
+@pytest.mark.sqlite
 def test_a_database_that_cannot_be_trusted_is_refused_untouched(bot, github, harm, cause):
     github.open_pull().wait_for_comment("Requires Inspection")
     bot.stop()
@@ -65,6 +66,7 @@ def test_a_database_that_cannot_be_trusted_is_refused_untouched(bot, github, har
     assert files() == before
 
 
+@pytest.mark.sqlite
 def test_a_full_disk_starts_nothing_and_loses_nothing(bot, github, jenkins):
     running = github.open_pull(author="maintainer")
     build = jenkins.wait_for_build(running.head)

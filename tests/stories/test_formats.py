@@ -21,6 +21,7 @@ def layout(bot):
 
 
 @pytest.mark.parametrize("dump", FORMATS, ids=lambda path: path.stem)
+@pytest.mark.sqlite
 def test_a_released_format_opens_whole(idle_bot, github, jenkins, dump):
     bot = idle_bot
     bot.config["keep_history"] = "3650d"

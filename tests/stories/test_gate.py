@@ -99,6 +99,7 @@ def test_a_command_does_not_outlive_a_retarget(bot, github, jenkins):
         pull.comment(f"/ok-to-test {pull.head}")
         pull.retarget("release")
     assert_refused(pull, jenkins, "retarget or reopening came after it")
+    bot.wait_until_settled(pull)
 
     github.advance(2)
     pull.comment(f"/ok-to-test {pull.head}")

@@ -29,6 +29,7 @@ def test_lists_are_read_to_their_last_page(idle_bot, github, jenkins):
     jenkins.wait_for_build(labelled.head)
 
 
+@pytest.mark.sqlite
 def test_idle_polling_spends_no_quota_and_writes_nothing(idle_bot, github):
     idle_bot.use_polling_only()
     idle_bot.config["github"]["poll"] = "20ms"

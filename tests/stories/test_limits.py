@@ -13,6 +13,8 @@ from fakes.waiting import PATIENCE_S
 from harness import PRE_TEST, REPO
 from harness.deliveries import open_unannounced, opened, post, signed
 
+pytestmark = pytest.mark.sqlite
+
 MIB = 1024 * 1024
 JSON = {"Content-Type": "application/json"}
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 import yaml
 
 from fakes.waiting import wait_for
@@ -76,6 +77,7 @@ def test_one_broken_compiler_in_421_jobs(idle_bot, github, jenkins):
     assert f"Flaky: {failed}. Carried over: {421 - failed - blocked}." in second
 
 
+@pytest.mark.sqlite
 def test_a_poll_takes_a_few_requests_however_many_builds_run(idle_bot, github, jenkins):
     configure(idle_bot, jenkins)
     # With a shorter poll, listing the builds would leave little time to start them.

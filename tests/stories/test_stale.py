@@ -22,7 +22,7 @@ def start_with_two_jobs(bot, jenkins):
     bot.start()
     pull = bot.github.open_pull(author="maintainer")
     jenkins.wait_for_build(pull.head, JOB).finish("FAILURE")
-    pull.wait_for_comment("FAILED")
+    pull.wait_for_status("failure", TEST)
     return steady, pull
 
 

@@ -70,6 +70,7 @@ def test_an_unwritable_state_dir_is_refused(idle_bot):
     assert "cannot write to state_dir" in problem and "file/state: Not a directory" in problem
 
 
+@pytest.mark.sqlite
 def test_a_damaged_database_is_named_and_left_as_it_is(idle_bot):
     idle_bot.state_dir.mkdir()
     database = idle_bot.state_dir / "autotester.db"

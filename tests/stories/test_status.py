@@ -41,6 +41,7 @@ def test_it_says_what_runs_and_what_waits(idle_bot, github, jenkins):
 
 
 @pytest.mark.parametrize("end", ["stop", "kill"])
+@pytest.mark.sqlite
 def test_it_reads_a_stopped_bot_with_no_secret(idle_bot, github, end):
     idle_bot.config["state_dir"] = "odd ?#% state"
     bot = idle_bot.start()
@@ -57,12 +58,14 @@ def test_it_reads_a_stopped_bot_with_no_secret(idle_bot, github, end):
     assert after.keys() == before.keys() and after["autotester.db"] == before["autotester.db"]
 
 
+@pytest.mark.sqlite
 def test_a_missing_database_is_not_made(idle_bot):
     result = idle_bot.run("status")
     assert result.returncode == 1 and "first start" in result.stderr
     assert not idle_bot.state_dir.exists()
 
 
+@pytest.mark.sqlite
 def test_a_newer_database_is_refused(bot):
     bot.stop()
     with closing(sqlite3.connect(bot.state_dir / "autotester.db")) as store, store:

@@ -4,6 +4,8 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from harness import inspect
 from harness.clock import DAY_S
 
@@ -38,6 +40,7 @@ def test_old_history_goes_and_old_commands_stay_spent(idle_bot, github, jenkins)
     assert len(jenkins.triggers) == 2 and "not accepted" not in closed.bot_comments[-1].body
 
 
+@pytest.mark.sqlite
 def test_a_backup_taken_during_a_build_carries_it_to_its_verdict(bot, github, jenkins, tmp_path):
     pull = github.open_pull()
     inspect(pull)

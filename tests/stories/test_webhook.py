@@ -124,6 +124,7 @@ def test_an_unfinished_upload_holds_up_nothing(bot, github):
         bot.stop()
 
 
+@pytest.mark.sqlite
 def test_a_delivery_that_cannot_be_stored_is_not_called_accepted(bot, github):
     pull = open_unannounced(github)
     body = opened(github.repo.id, pull.number)
