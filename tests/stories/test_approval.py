@@ -25,7 +25,7 @@ def test_an_approval_after_the_pass_is_announced_once(idle_bot, github, jenkins,
     start_by(idle_bot, way)
     pull = github.open_pull(author="maintainer")
     jenkins.wait_for_build(pull.head).finish("SUCCESS")
-    pull.wait_for_comment("PASSED")
+    pull.wait_for_comment("Jobs PASSED")
     pull.wait_for_status("pending", PRE_MERGE, "0 of 1")
     said = len(pull.bot_comments)
 

@@ -125,7 +125,7 @@ def test_an_inspection_covers_one_of_two_pull_requests_that_share_a_head(bot, gi
     first.label(INSPECTED)
     build = jenkins.wait_for_build(first.head)
     build.finish("SUCCESS")
-    first.wait_for_comment("PASSED")
+    first.wait_for_comment("Jobs PASSED")
     first.wait_for_status("pending", containing=f"#{second.number}")
     first.wait_for_status("pending", PRE_TEST, f"#{second.number}")
 

@@ -20,7 +20,7 @@ def test_a_server_with_no_stages_is_asked_once(bot, github, jenkins):
     jenkins.stage_view_plugin = False
     jenkins.add_job(JOB, PARAMETERS, pipeline=True, result="SUCCESS")
     for _ in range(2):
-        github.open_pull(author="maintainer").wait_for_comment("PASSED")
+        github.open_pull(author="maintainer").wait_for_comment("Jobs PASSED")
     assert len(jenkins.seen("GET", "wfapi")) == 1
 
 
@@ -58,7 +58,7 @@ def test_the_end_of_a_log_is_found_from_an_offset_past_it(idle_bot, github, jenk
 def test_a_passed_freestyle_build_is_not_read(bot, github, jenkins):
     pull = github.open_pull(author="maintainer")
     jenkins.wait_for_build().finish(log="Cache hits   30\nCache misses   10\n")
-    assert "Cache hits" not in pull.wait_for_comment("PASSED").body
+    assert "Cache hits" not in pull.wait_for_comment("Jobs PASSED").body
     assert not jenkins.seen("GET", "Text|testReport|wfapi")
     assert bot.query("SELECT explained FROM builds") == [{"explained": 0}]
 

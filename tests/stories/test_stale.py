@@ -70,7 +70,7 @@ def test_a_week_of_waiting_repeats_nothing(idle_bot, github, jenkins):
     uninspected = github.open_pull(author="outsider")
     failed = github.open_pull(author="maintainer")
     jenkins.wait_for_build(failed.head).finish("FAILURE")
-    failed.wait_for_comment("FAILED")
+    failed.wait_for_comment("Jobs FAILED")
     passed = open_passed(idle_bot)
     pulls = [uninspected, failed, passed]
 

@@ -46,7 +46,7 @@ def test_from_a_fork_to_the_merge(gitea_bot, gitea, repo, jenkins, tmp_path):
 
     pull.label(RETEST)
     jenkins.wait_for_build(pull.head).finish("SUCCESS")
-    pull.wait_for_comment("PASSED")
+    pull.wait_for_comment("Jobs PASSED")
     pull.wait_until_unlabelled()
     pull.review("APPROVED")
     pull.wait_for_status("success", PRE_MERGE)
