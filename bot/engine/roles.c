@@ -111,11 +111,15 @@ static void close_surplus(Roles *roles, Pool *pool, const Roster *roster)
 }
 
 /* The replicas share a token, so they share its limits. Each tells only what it has met itself. */
-static void share_rate_limit(Roles *roles, const Roster *roster)
+static void tell_rate_limit(Roles *roles)
 {
     int64_t until_ms = github_blocked_until_ms(roles->github);
     if (until_ms > roles->heard_block_ms)
         roles->replica.blocked_until_ms = until_ms;
+}
+
+static void hear_rate_limits(Roles *roles, const Roster *roster)
+{
     LIST_EACH (const Replica, replica, roster->replicas)
         roles->heard_block_ms = MAX(roles->heard_block_ms, replica->blocked_until_ms);
     github_block_until(roles->github, roles->heard_block_ms);
@@ -138,6 +142,7 @@ static bool renew(Roles *roles)
     g_autoptr(Pool) pool = pool_new();
     g_autoptr(GError) error = NULL;
     Roster roster;
+    tell_rate_limit(roles);
     int64_t asked_ms = clock_monotonic_ms();
     if (store_renew(roles->store, pool, roles->replica, LEASE_MS, roles->let_go, &roster, &error)) {
         g_ptr_array_set_size(roles->let_go, 0);
@@ -145,7 +150,7 @@ static bool renew(Roles *roles)
     } else {
         roster = (Roster){ 0 }; /* With no database, nothing may be written outside. */
     }
-    share_rate_limit(roles, &roster);
+    hear_rate_limits(roles, &roster);
 
     pthread_mutex_lock(&roles->lock);
     bool has_changed = adopt(roles, pool, roster.holdings, asked_ms + LEASE_MS - MARGIN_MS);

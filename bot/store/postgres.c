@@ -16,7 +16,7 @@ enum {
     TEXT_OID = 25,
 };
 
-/* The key is "autotest" in ASCII. */
+/* Any key would do, but every release must use the same. */
 #define BEGIN_WRITING                                                                              \
     "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(7022647098096120692)"
 #define BEGIN_READING "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
