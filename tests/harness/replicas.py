@@ -45,6 +45,7 @@ class Replicas:
             bot.wait_until_ready()
         self.send_webhooks_to(*self.bots)
         self.wait_until_even()
+        self.wait_for_renewals()  # One of them may have been about to let a role go.
         return self
 
     def send_webhooks_to(self, *bots: Bot) -> None:
@@ -77,6 +78,12 @@ class Replicas:
             return sum(loads) == roles > 0 and max(loads) - min(loads) <= 1
 
         wait_for(is_even, lambda: f"even loads: {self.database.query('SELECT * FROM leases')}")
+
+    def wait_for_renewals(self) -> None:
+        """Until each live replica has renewed its leases once more."""
+        [last] = self.database.query("SELECT max(expires_ms) AS ms FROM replicas")
+        wait_for(lambda: not self.database.query(
+            "SELECT 1 FROM replicas WHERE expires_ms <= ?", last["ms"]), "the renewals")
 
     def freeze(self, bot: Bot) -> None:
         """Returns once every thread has stopped."""
