@@ -128,3 +128,13 @@ const char *pairs_get(const List *pairs, const char *name)
     const Pair *pair = pairs_find(pairs, name);
     return pair ? pair->value : NULL;
 }
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp((*(const Pair *const *)a)->name, (*(const Pair *const *)b)->name);
+}
+
+void pairs_sort(List *pairs)
+{
+    g_ptr_array_sort(pairs, by_name);
+}

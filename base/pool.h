@@ -75,3 +75,6 @@ void pairs_set(Pool *pool, List *pairs, const char *name, const char *value);
 
 /* NULL if absent. */
 const char *pairs_get(const List *pairs, const char *name);
+
+/* By name. */
+void pairs_sort(List *pairs);

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "base/error.h"
 #include "config/file.h"
 #include "config/repos.h"
 #include "config/secrets.h"

@@ -104,15 +104,10 @@ static bool is_excluded(const Family *family, const List *values)
     return false;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp((*(const Pair *const *)a)->name, (*(const Pair *const *)b)->name);
-}
-
 /* Sorts `values`. Leaves out what says nothing: an empty value, and `jobs` where it is the name. */
 static char *name_of(const char *family, List *values)
 {
-    g_ptr_array_sort(values, by_name);
+    pairs_sort(values);
     GString *name = g_string_new(family);
     int shown = 0;
     LIST_EACH (const Pair, pair, values)

@@ -43,7 +43,8 @@ static git_repository *matcher_new(void)
     return repository;
 }
 
-bool pattern_takes_path(const char *pattern, const char *path)
+/* Whether one .gitignore line, with no `!`, takes `path` or a folder above it. Thread-safe. */
+static bool pattern_takes_path(const char *pattern, const char *path)
 {
     /* libgit2 would ask this machine's disk whether the file is a folder. So a pattern for folders
      * is shown only the file's folder, which its final slash marks as one. */

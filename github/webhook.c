@@ -8,10 +8,6 @@
 #include "base/text.h"
 #include "github/private.h"
 
-enum {
-    MAX_DELIVERY_BYTES = 25 * 1024 * 1024 /* GitHub sends none larger. */
-};
-
 static const char FIELDS[] = "action repository.id ref issue.number issue.pull_request "
                              "pull_request.number pull_request.head.sha pull_request.updated_at";
 
@@ -120,9 +116,9 @@ static bool read_payload(Pool *pool, const char *event, const json_t *payload,
 const GithubDelivery *github_delivery_parse(Pool *pool, const char *event, const char *content_type,
                                             const char *body, size_t size, GError **error)
 {
-    if (size > MAX_DELIVERY_BYTES) {
+    if (size > GITHUB_MAX_DELIVERY_BYTES) {
         error_set(error, ERROR_TOO_LARGE, "the delivery is larger than %d MiB",
-                  MAX_DELIVERY_BYTES >> 20);
+                  GITHUB_MAX_DELIVERY_BYTES >> 20);
         return NULL;
     }
     g_autoptr(json_t) payload = payload_of(content_type, size ? body : "", size, error);

@@ -6,6 +6,10 @@
 #include "base/pool.h"
 #include "base/sha.h"
 
+enum {
+    GITHUB_MAX_DELIVERY_BYTES = 25 * 1024 * 1024 /* GitHub sends none larger. */
+};
+
 /* Checks an X-Hub-Signature-256 header, which may be NULL, in constant time. */
 bool github_signature_is_valid(const char *secret, const char *header, const char *body,
                                size_t size);

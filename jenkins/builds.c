@@ -36,18 +36,14 @@ const JenkinsBuildList *jenkins_builds(JenkinsClient *jenkins, Pool *pool, const
 {
     int64_t floor = MAX(lowest, 1);
     for (int64_t window = window_for(jenkins, job, floor);;) {
-        JenkinsBuildList list = { read_window(jenkins, pool, job, window, details, error), lowest };
+        JenkinsBuildList list = { read_window(jenkins, pool, job, window, details, error) };
         if (!list.builds) {
             jenkins_name_request(error, "listing the builds of %s", job);
             return NULL;
         }
         const JenkinsBuild *oldest = list_last(list.builds);
-        if (list_size(list.builds) < window || oldest->number <= floor)
+        if (list_size(list.builds) < window || oldest->number <= floor || window == MOST_BUILDS)
             return POOL_COPY(pool, &list);
-        if (window == MOST_BUILDS) {
-            list.complete_from = oldest->number;
-            return POOL_COPY(pool, &list);
-        }
         int64_t needed = window_for(jenkins, job, floor);
         window = CLAMP(2 * window, needed, MOST_BUILDS);
     }

@@ -96,9 +96,7 @@ typedef struct {
 const JenkinsQueue *jenkins_queue(JenkinsClient *jenkins, Pool *pool, GError **error);
 
 typedef struct {
-    bool left;
     bool cancelled;
-    int64_t number; /* Of its build, or 0. */
     const char *job;
     const char *session;
 } JenkinsItemFate;
@@ -127,8 +125,6 @@ typedef struct {
 
 typedef struct {
     List *builds; /* JenkinsBuild, newest first */
-    /* Every build from this number up is listed. Above `lowest` only for a very long history. */
-    int64_t complete_from;
 } JenkinsBuildList;
 
 /* The job's builds from number `lowest` up (perhaps with some older ones), in one ranged request

@@ -10,7 +10,7 @@ const char jenkins_job_tree[] = "buildable,concurrentBuild,nextBuildNumber,"
                                 "defaultParameterValue[value]]]";
 const char jenkins_queue_tree[] = "items[id,why,stuck,blocked,buildable," TASK_FIELDS
                                   ",actions[parameters[name,value],causes[userId]]]";
-const char jenkins_fate_tree[] = "id,cancelled,executable[number]," TASK_FIELDS;
+const char jenkins_fate_tree[] = "id,cancelled," TASK_FIELDS;
 const char jenkins_build_tree[] = BUILD_FIELDS;
 const char jenkins_detailed_build_tree[] =
     BUILD_FIELDS ",actions[parameters[name,value],causes[userId,user[id],shortDescription],"
@@ -248,9 +248,7 @@ JenkinsItemFate *jenkins_parse_fate(Pool *pool, const json_t *reply, GError **er
         return malformed(error, "queue item");
     int64_t for_build = 0;
     JenkinsItemFate fate = {
-        .left = json_at(reply, "cancelled") || json_at(reply, "executable"), /* Absent till then. */
         .cancelled = json_flag(reply, "cancelled"),
-        .number = json_int(reply, "executable.number"),
         .job = job_of_task(pool, json_at(reply, "task"), &for_build),
         .session = "",
     };

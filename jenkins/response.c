@@ -1,5 +1,4 @@
 /* What a response means. The status decides: error bodies are HTML, and may name hosts. */
-#include "base/text.h"
 #include "jenkins/private.h"
 
 static const char *cause_of(int status)

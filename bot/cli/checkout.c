@@ -1,3 +1,4 @@
+/* `autotester checkout` */
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>

@@ -1,5 +1,6 @@
 #include "bot/cli/cli.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 #include "base/secret.h"
@@ -18,6 +19,13 @@ int cli_fail(int status, const char *format, ...)
     g_autofree char *redacted = secret_redact(message);
     fprintf(stderr, "autotester: %s\n", redacted);
     return status;
+}
+
+int cli_finish_output(const char *what)
+{
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
+        return cli_fail(EXIT_FAILED, "cannot write %s: %s", what, g_strerror(errno));
+    return EXIT_FINE;
 }
 
 bool cli_parse(const CliUsage *usage, int *argc, char ***argv)
@@ -64,14 +72,6 @@ Config *cli_load_config(void)
     if (!config)
         fprintf(stderr, "%s\n", error->message);
     return config;
-}
-
-bool cli_read_database(Config *config)
-{
-    g_autoptr(GError) error = NULL;
-    if (!config_read_database(config, &error))
-        fprintf(stderr, "%s\n", error->message);
-    return !error;
 }
 
 const char *cli_named_config(void)

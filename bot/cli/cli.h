@@ -43,6 +43,9 @@ bool cli_read_database(Config *config);
 /* Prints "autotester: ..." on standard error, without secrets, and returns `status`. */
 int cli_fail(int status, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* The exit status of a command that has printed `what`. A reader that left early is no failure. */
+int cli_finish_output(const char *what);
+
 /* What --config said, or NULL. */
 const char *cli_named_config(void);
 

@@ -2,8 +2,6 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "base/error.h"
-#include "base/text.h"
 #include "bot/cli/cli.h"
 #include "bot/engine/clients.h"
 #include "jenkins/setup.h"

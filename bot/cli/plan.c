@@ -1,4 +1,4 @@
-#include <errno.h>
+/* `autotester plan` */
 #include <stdio.h>
 
 #include "base/json.h"
@@ -130,7 +130,5 @@ int cli_plan(int argc, char **argv)
         return EXIT_USAGE;
 
     (as_json ? print_json : print_text)(pool, jobs_for(pool, repo, &run));
-    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
-        return cli_fail(EXIT_FAILED, "cannot write the plan: %s", g_strerror(errno));
-    return EXIT_FINE;
+    return cli_finish_output("the plan");
 }

@@ -1,20 +1,13 @@
 /* `autotester status`. The text is printed from the JSON, so the two cannot disagree. */
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/json.h"
 #include "base/text.h"
 #include "bot/cli/cli.h"
-#include "bot/report/report.h"
+#include "bot/report/views.h"
 #include "bot/store/store.h"
 #include "jenkins/jenkins.h"
-
-static const char *const JOB_STATES[] = {
-    [JOB_WAITING] = "waiting",     [JOB_QUEUED] = "queued",   [JOB_RUNNING] = "running",
-    [JOB_PASSED] = "passed",       [JOB_FAILED] = "failed",   [JOB_ERROR] = "error",
-    [JOB_CANCELLED] = "cancelled", [JOB_DROPPED] = "dropped", [JOB_BLOCKED] = "blocked",
-};
 
 typedef struct {
     Pool *pool;
@@ -66,7 +59,7 @@ static json_t *job_json(const Query *query, const Run *run, const Job *job)
     else if (build && build->build_number && server)
         url = jenkins_page_url(pool, server->url, build->path, build->build_number);
     return json_pack("{s:s, s:s, s:b, s:s, s:s?}", "name", cli_clean(pool, job->name), "state",
-                     JOB_STATES[job->state], "required", job->required, "reason",
+                     view_job_state(job->state), "required", job->required, "reason",
                      cli_clean(pool, job_reason(pool, run, job)), "url", url);
 }
 
@@ -160,13 +153,13 @@ static void print_replica(const json_t *replica)
 static void print_counts(const json_t *jobs)
 {
     const char *separator = "  Jobs: ";
-    for (size_t state = 0; state < G_N_ELEMENTS(JOB_STATES); state++) {
+    for (int state = 0; state < JOB_STATES; state++) {
         size_t index, count = 0;
         const json_t *job;
         json_array_foreach (jobs, index, job)
-            count += text_equal(json_text(job, "state"), JOB_STATES[state]);
+            count += text_equal(json_text(job, "state"), view_job_state(state));
         if (count) {
-            printf("%s%zu %s", separator, count, JOB_STATES[state]);
+            printf("%s%zu %s", separator, count, view_job_state(state));
             separator = ", ";
         }
     }
@@ -260,7 +253,5 @@ int cli_status(int argc, char **argv)
         puts(json_print(pool, status));
     else
         print_text(status, query.number != 0);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
-        return cli_fail(EXIT_FAILED, "cannot write the status: %s", g_strerror(errno));
-    return EXIT_FINE;
+    return cli_finish_output("the status");
 }

@@ -4,13 +4,6 @@
 #include "bot/policy/build.h"
 #include "bot/policy/cache.h"
 
-#define PROJECT_AXIS "project"
-
-/* Each step costs a status and an edit. */
-enum {
-    PROGRESS_STEPS = 8
-};
-
 static void add_time(Times *times, int64_t duration_ms)
 {
     /* Whole seconds, so that a total is the sum of the times that are shown. */
@@ -146,7 +139,7 @@ static List *axes_of(Pool *pool, const List *jobs, const List *hidden_axes, bool
     LIST_EACH (const Job, job, jobs)
         LIST_EACH (const Pair, pair, job->axes) {
             if (!breakdown_shows(pair, hidden_axes) ||
-                (!with_project && text_equal(pair->name, PROJECT_AXIS)))
+                (!with_project && text_equal(pair->name, AXIS_PROJECT)))
                 continue;
             Grouping *values = g_hash_table_lookup(by_name, pair->name);
             if (!values) {
@@ -212,8 +205,8 @@ static int64_t wall_ms(const List *jobs)
 
 static const char *project_of(const Job *job, const List *hidden_axes)
 {
-    const char *project = pairs_get(job->axes, PROJECT_AXIS);
-    return project && !list_has(hidden_axes, PROJECT_AXIS) ? project : "";
+    const char *project = pairs_get(job->axes, AXIS_PROJECT);
+    return project && !list_has(hidden_axes, AXIS_PROJECT) ? project : "";
 }
 
 Breakdown breakdown_outline(Pool *pool, const Run *run, const List *hidden_axes)
@@ -261,27 +254,4 @@ bool breakdown_applies(const Run *run)
         if (list_size(job->axes) && job->state != JOB_DROPPED)
             return true;
     return false;
-}
-
-Progress breakdown_progress(const Run *run)
-{
-    Progress progress = { 0 };
-    int finished = 0;
-    int64_t failed_ms = INT64_MAX;
-    LIST_EACH (const Job, job, run->jobs) {
-        if (job->state == JOB_DROPPED || job->carried_from)
-            continue;
-        progress.jobs++;
-        finished += job_is_settled(job);
-        LIST_EACH (const Build, build, job->builds)
-            progress.has_started |= build->build_number != 0;
-        const Build *last = job_build(job);
-        if (job->state == JOB_FAILED && last && last->ended_ms < failed_ms) {
-            failed_ms = last->ended_ms;
-            progress.first_failure = job;
-        }
-    }
-    int step = MAX(1, (progress.jobs + PROGRESS_STEPS - 1) / PROGRESS_STEPS);
-    progress.at_least = finished == progress.jobs ? finished : finished / step * step;
-    return progress;
 }

@@ -83,13 +83,3 @@ bool breakdown_shows(const Pair *axis, const List *hidden_axes);
 
 /* Whether the run has a job with axes. */
 bool breakdown_applies(const Run *run);
-
-/* How far a run has come, in terms that change only a few times however many jobs it has. */
-typedef struct {
-    int jobs;     /* Without those carried over. */
-    int at_least; /* This many have finished. */
-    bool has_started;
-    const Job *first_failure; /* Or NULL. */
-} Progress;
-
-Progress breakdown_progress(const Run *run);

@@ -27,11 +27,6 @@ static const char *setting_of(Pool *pool, const RepoConfig *repo)
     return pool_take(pool, g_string_free(text, FALSE));
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp((*(const Pair *const *)a)->name, (*(const Pair *const *)b)->name);
-}
-
 static void hash_text(GChecksum *checksum, const char *text)
 {
     g_checksum_update(checksum, (const guchar *)text, (gssize)strlen(text) + 1);
@@ -48,7 +43,7 @@ static const char *digest_of(Pool *pool, const char *setting, const JobConfig *j
     hash_text(checksum, job->server);
     hash_text(checksum, job->job);
     g_autoptr(GPtrArray) sorted = g_ptr_array_copy(parameters, NULL, NULL);
-    g_ptr_array_sort(sorted, by_name);
+    pairs_sort(sorted);
     LIST_EACH (const Pair, pair, sorted) {
         hash_text(checksum, pair->name);
         hash_text(checksum, pair->value);

@@ -1,3 +1,4 @@
+/* Links to commits, jobs and builds. */
 #include <inttypes.h>
 
 #include "bot/report/internal.h"

@@ -1,3 +1,4 @@
+/* A run's parameters and repositories, folded away. */
 #include "bot/report/internal.h"
 
 static const char *repository_row(Pool *pool, const char *alias, const char *role, const char *repo,

@@ -1,7 +1,7 @@
 /* The test status of a run: its verdict, or what it waits for. */
 #include "bot/report/internal.h"
 
-/* Progress is shown in this many steps at most, since each costs a write. */
+/* A run with no matrix shows its progress in this many steps at most, since each costs a write. */
 enum {
     PROGRESS_STEPS = 12
 };
@@ -81,7 +81,7 @@ static const char *obstacle(const Report *report, const Run *run)
 /* A matrix goes from queueing to running and back hundreds of times, so one text covers both. */
 static const char *matrix_progress(const Report *report, const Run *run)
 {
-    Progress progress = breakdown_progress(run);
+    Progress progress = progress_of(run);
     const char *words = standstill(report, run);
     if (!words)
         words = progress.has_started ? "Testing as Jenkins slots and agents come free"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bot/policy/breakdown.h"
+#include "bot/policy/progress.h"
 #include "bot/report/report.h"
 
 /* summary_lines.c: plain text. */

@@ -41,7 +41,7 @@ const char *summary_job_name(const Report *report, const Job *job, const List *s
         return md_code(pool, job->name);
     List *telling = pool_list(pool);
     LIST_EACH (const Pair, pair, job->axes)
-        if (!text_equal(pair->name, "jobs") || !text_equal(pair->value, job->family))
+        if (!text_equal(pair->name, AXIS_JOBS) || !text_equal(pair->value, job->family))
             list_add(telling, pair);
     const char *axes = summary_axes_text(report, telling, shared);
     return md_code(pool, *axes ? pool_printf(pool, "%s (%s)", job->family, axes) : job->family);

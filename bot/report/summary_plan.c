@@ -47,7 +47,7 @@ static void add_projects(const Report *report, GString *comment, const Run *run)
 
 void summary_plan(const Report *report, GString *comment, const Run *run)
 {
-    Progress progress = breakdown_progress(run);
+    Progress progress = progress_of(run);
     const Job *failed = progress.first_failure;
     add_projects(report, comment, run);
     if (run->verdict != VERDICT_CANCELLED)

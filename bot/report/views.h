@@ -1,4 +1,4 @@
-/* The JSON of /api/v1/, as docs/dashboard.md describes it. Each function returns a new reference.
+/* The JSON of /api/v1/, as docs/dashboard.md describes it. Each json_t is a new reference.
  * Every URL is built from the configuration, never taken from a server's answer. */
 #pragma once
 
@@ -24,6 +24,10 @@ json_t *view_judgement(const View *view, const Judgement *judgement);
 json_t *view_server(const View *view, const ServerTally *tally);
 
 /* views_run.c */
+/* The names that `status` and the metrics use too. */
+const char *view_job_state(JobState state);
+const char *view_verdict(Verdict verdict, const char *if_none);
+
 json_t *view_run(const View *view, const RunTally *tally);
 json_t *view_breakdown(const View *view, const Run *run);
 json_t *view_job(const View *view, const Job *job);

@@ -8,7 +8,6 @@
 json_t *view_text(const char *text);
 /* JSON's null for 0. */
 json_t *view_number(int64_t number);
-const char *view_job_state(JobState state);
 
 /* An enum's name from its table. A value that has no row there is "unknown". */
 #define NAME_IN(names, value)                                                                      \

@@ -13,7 +13,7 @@ const char *view_job_state(JobState state)
     return NAME_IN(names, state);
 }
 
-static const char *verdict_name(Verdict verdict, const char *if_none)
+const char *view_verdict(Verdict verdict, const char *if_none)
 {
     static const char *const names[] = {
         [VERDICT_PASSED] = "passed",
@@ -42,7 +42,7 @@ json_t *view_run(const View *view, const RunTally *tally)
     json_t *counts = json_object();
     for (int state = 0; state < JOB_STATES; state++)
         json_object_set_new(counts, view_job_state(state), json_integer(tally->jobs[state]));
-    const char *state = verdict_name(run->verdict, run->ending ? "cancelled" : "running");
+    const char *state = view_verdict(run->verdict, run->ending ? "cancelled" : "running");
     return OBJECT(
         { "repo", view_text(view->repo->full_name) }, { "number", json_integer(run->number) },
         { "run", json_integer(run->run) }, { "state", json_string(state) },
@@ -121,7 +121,7 @@ static const char *build_url(const View *view, const Build *build)
 static const char *build_state(const Build *build)
 {
     if (build_is_settled(build))
-        return verdict_name(build->verdict, "cancelled");
+        return view_verdict(build->verdict, "cancelled");
     return build->state == BUILD_WANTED ? "waiting" : build->started_ms ? "running" : "queued";
 }
 
@@ -172,7 +172,7 @@ static json_t *steps_of(const Build *build)
     LIST_EACH (const Step, step, build->steps)
         json_array_append_new(array,
                               OBJECT({ "name", view_text(step->name) },
-                                     { "state", view_text(verdict_name(step->verdict, NULL)) },
+                                     { "state", view_text(view_verdict(step->verdict, NULL)) },
                                      { "ran_ms", json_integer(step->duration_ms) }));
     return array;
 }

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/counters.h"
-#include "base/text.h"
+#include "bot/report/views.h"
 
 typedef struct {
     Pool *pool;
@@ -52,12 +52,6 @@ static void add_by_status(Page *page, Counter counter, const char *name, const c
 
 static void add_counters(Page *page)
 {
-    static const char *const verdicts[] = {
-        [VERDICT_PASSED] = "passed",
-        [VERDICT_FAILED] = "failed",
-        [VERDICT_ERROR] = "error",
-        [VERDICT_CANCELLED] = "cancelled",
-    };
     add_by_status(page, COUNTER_DELIVERIES, "webhook_deliveries_total",
                   "Webhook deliveries, by our answer.");
     add_by_status(page, COUNTER_GITHUB_REQUESTS, "github_requests_total",
@@ -70,7 +64,7 @@ static void add_counters(Page *page)
            (int64_t)counter_value(COUNTER_MERGES, 0));
     begin(page, "builds_ended_total", "Builds that have got a verdict.");
     for (int verdict = VERDICT_PASSED; verdict <= VERDICT_CANCELLED; verdict++)
-        sample(page, label(page, "verdict", verdicts[verdict]),
+        sample(page, label(page, "verdict", view_verdict(verdict, "")),
                (int64_t)counter_value(COUNTER_BUILDS, verdict));
     begin(page, "reloads_total", "Readings of the configuration on SIGHUP.");
     sample(page, label(page, "result", "refused"), (int64_t)counter_value(COUNTER_RELOADS, false));

@@ -8,7 +8,6 @@
 #include "github/webhook.h"
 
 enum {
-    LARGEST_BODY = 25 * 1024 * 1024, /* GitHub sends nothing larger. */
     /* Anyone can send a body, and its signature can be checked only at its end. */
     MOST_BUFFERED = 64 * 1024 * 1024,
     LONGEST_UPLOAD_MS = 30000,
@@ -48,7 +47,7 @@ static enum MHD_Result begin(Webhook *webhook, struct MHD_Connection *connection
                              Delivery **delivery)
 {
     const char *length = listener_header(connection, "Content-Length");
-    if (length && g_ascii_strtoull(length, NULL, 10) > LARGEST_BODY)
+    if (length && g_ascii_strtoull(length, NULL, 10) > GITHUB_MAX_DELIVERY_BYTES)
         return refuse_size(webhook, connection);
 
     Pool *pool = pool_new();
@@ -70,15 +69,15 @@ static enum MHD_Result take_piece(Webhook *webhook, Delivery *delivery, const ch
                                   size_t size)
 {
     delivery->received += size;
-    delivery->overflowed |=
-        delivery->received > LARGEST_BODY || webhook->buffered_bytes + size > MOST_BUFFERED;
+    delivery->overflowed |= delivery->received > GITHUB_MAX_DELIVERY_BYTES ||
+                            webhook->buffered_bytes + size > MOST_BUFFERED;
     if (delivery->overflowed) {
         drop_body(webhook, delivery);
     } else {
         g_string_append_len(delivery->body, piece, (gssize)size);
         webhook->buffered_bytes += size;
     }
-    bool is_endless = delivery->received > 2 * (size_t)LARGEST_BODY ||
+    bool is_endless = delivery->received > 2 * (size_t)GITHUB_MAX_DELIVERY_BYTES ||
                       clock_monotonic_ms() > delivery->deadline_ms;
     return is_endless ? MHD_NO : MHD_YES;
 }
@@ -95,7 +94,7 @@ static enum MHD_Result answer(Webhook *webhook, struct MHD_Connection *connectio
 static enum MHD_Result finish(Webhook *webhook, struct MHD_Connection *connection,
                               Delivery *delivery)
 {
-    if (delivery->received > LARGEST_BODY)
+    if (delivery->received > GITHUB_MAX_DELIVERY_BYTES)
         return refuse_size(webhook, connection);
     if (delivery->overflowed)
         return answer(webhook, connection, false);

@@ -172,14 +172,11 @@ static void a_queue_item_names_its_job_however_it_can(void **state G_GNUC_UNUSED
     }
 }
 
-static void an_item_can_leave_without_a_build(void **state G_GNUC_UNUSED)
+static void an_item_is_cancelled_only_if_jenkins_says_so(void **state G_GNUC_UNUSED)
 {
-    assert_false(jenkins_parse_fate(pool, json("{'id':1}"), NULL)->left);
-    const JenkinsItemFate *fate =
-        jenkins_parse_fate(pool, json("{'id':1,'cancelled':false,'executable':null}"), NULL);
-    assert_true(fate->left && !fate->cancelled && !fate->number);
-    fate = jenkins_parse_fate(pool, json("{'id':1,'executable':{'number':7}}"), NULL);
-    assert_int_equal(fate->number, 7);
+    assert_false(jenkins_parse_fate(pool, json("{'id':1}"), NULL)->cancelled);
+    assert_false(jenkins_parse_fate(pool, json("{'id':1,'cancelled':false}"), NULL)->cancelled);
+    assert_true(jenkins_parse_fate(pool, json("{'id':1,'cancelled':true}"), NULL)->cancelled);
 }
 
 static const JenkinsBuild *build_with(const char *fields)
@@ -242,7 +239,7 @@ int main(void)
         cmocka_unit_test(a_read_needs_a_json_object),
         cmocka_unit_test(a_job_lists_its_parameters_and_a_folder_is_refused),
         cmocka_unit_test(a_queue_item_names_its_job_however_it_can),
-        cmocka_unit_test(an_item_can_leave_without_a_build),
+        cmocka_unit_test(an_item_is_cancelled_only_if_jenkins_says_so),
         cmocka_unit_test(a_build_is_finished_only_with_a_result_and_at_rest),
         cmocka_unit_test(who_started_a_build_is_not_who_aborted_it),
         cmocka_unit_test(a_missing_list_is_not_an_empty_one),
