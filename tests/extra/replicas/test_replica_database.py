@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from harness import TEST, inspect
+from harness import JOB, PARAMETERS, TEST, inspect
 from harness.postgres import Database
 
 NEWER = "from a newer autotester"
@@ -148,3 +148,15 @@ def test_a_reload_takes_a_new_password_but_not_another_database(
     bot.wait_for_log("reloaded")
     jenkins.wait_for_build(github.open_pull(author="maintainer").head)
     bot.wait_until_ready()
+
+
+def test_on_sqlite_no_replica_is_awaited_for_a_server_that_is_gone(idle_bot, github, make_jenkins):
+    bot = idle_bot.start()
+    pull = github.open_pull(author="maintainer")
+    pull.wait_for_comment("▶️ STARTED")
+    other = make_jenkins()
+    other.add_job(JOB, PARAMETERS)
+    del bot.config["jenkins"]["main"]
+    bot.add_server("other", other)
+    bot.restart()
+    bot.wait_for_log("jenkins main: no longer configured, so its 1 builds are given up")
