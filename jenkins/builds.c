@@ -31,19 +31,19 @@ static List *read_window(JenkinsClient *jenkins, Pool *pool, const char *job, in
     return builds;
 }
 
-const JenkinsBuildList *jenkins_builds(JenkinsClient *jenkins, Pool *pool, const char *job,
-                                       int64_t lowest, bool details, GError **error)
+const List *jenkins_builds(JenkinsClient *jenkins, Pool *pool, const char *job, int64_t lowest,
+                           bool details, GError **error)
 {
     int64_t floor = MAX(lowest, 1);
     for (int64_t window = window_for(jenkins, job, floor);;) {
-        JenkinsBuildList list = { read_window(jenkins, pool, job, window, details, error) };
-        if (!list.builds) {
+        const List *builds = read_window(jenkins, pool, job, window, details, error);
+        if (!builds) {
             jenkins_name_request(error, "listing the builds of %s", job);
             return NULL;
         }
-        const JenkinsBuild *oldest = list_last(list.builds);
-        if (list_size(list.builds) < window || oldest->number <= floor || window == MOST_BUILDS)
-            return POOL_COPY(pool, &list);
+        const JenkinsBuild *oldest = list_last(builds);
+        if (list_size(builds) < window || oldest->number <= floor || window == MOST_BUILDS)
+            return builds;
         int64_t needed = window_for(jenkins, job, floor);
         window = CLAMP(2 * window, needed, MOST_BUILDS);
     }

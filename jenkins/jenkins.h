@@ -123,14 +123,10 @@ typedef struct {
     const char *revision; /* The commit of a multibranch child's build; "" until it is looked up. */
 } JenkinsBuild;
 
-typedef struct {
-    List *builds; /* JenkinsBuild, newest first */
-} JenkinsBuildList;
-
-/* The job's builds from number `lowest` up (perhaps with some older ones), in one ranged request
- * as a rule, and 2,000 at most. */
-const JenkinsBuildList *jenkins_builds(JenkinsClient *jenkins, Pool *pool, const char *job,
-                                       int64_t lowest, bool details, GError **error);
+/* JenkinsBuild, newest first: the job's builds from number `lowest` up (perhaps with some older
+ * ones), in one ranged request as a rule, and 2,000 at most. */
+const List *jenkins_builds(JenkinsClient *jenkins, Pool *pool, const char *job, int64_t lowest,
+                           bool details, GError **error);
 
 /* One build, with details. ERROR_NOT_FOUND if it was discarded. */
 const JenkinsBuild *jenkins_build(JenkinsClient *jenkins, Pool *pool, const char *job,

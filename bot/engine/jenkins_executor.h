@@ -50,9 +50,9 @@ typedef struct {
 typedef struct {
     Cycle *cycle;
     const char *path;
-    List *builds; /* Ours. */
-    List *items;  /* JenkinsItem, also waits for agents. */
-    const JenkinsBuildList *listing;
+    List *builds;        /* Ours. */
+    List *items;         /* JenkinsItem, also waits for agents. */
+    const List *listing; /* JenkinsBuild, newest first. */
     bool has_details;
 } JobView;
 
@@ -75,6 +75,9 @@ void build_set_wait(Build *build, Wait wait);
 
 /* jenkins_start.c. Returns true if it broke off with more to start. */
 bool jenkins_start_builds(Cycle *cycle, GError **error);
+/* Takes in how a trigger went; `problem` is NULL if Jenkins accepted it. */
+void start_note_answer(Cycle *cycle, Build *build, int64_t asked_ms, const GError *problem,
+                       BuildState if_not_sent);
 
 /* jenkins_follow.c. Leaves `followed` empty, unless it broke off with more to follow. */
 void jenkins_follow_builds(Cycle *cycle);

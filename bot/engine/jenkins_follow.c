@@ -16,7 +16,7 @@ static int compare_with_listed(const void *number, const void *entry)
 
 static const JenkinsBuild *find_listed(const JobView *view, const Build *build)
 {
-    const List *listed = view->listing->builds;
+    const List *listed = view->listing;
     if (!list_size(listed))
         return NULL;
     JenkinsBuild *const *found = bsearch(&build->build_number, listed->pdata, listed->len,
@@ -144,7 +144,7 @@ static bool read_listing(JobView *view, int64_t lowest)
     view->listing = jenkins_builds(cycle->executor->client, cycle->pool, view->path, lowest,
                                    view->has_details, &problem);
     if (!view->listing && error_is_final(problem)) /* The job is gone, and its builds with it. */
-        view->listing = POOL_NEW(cycle->pool, JenkinsBuildList);
+        view->listing = pool_list(cycle->pool);
     if (!view->listing) {
         cycle_note_job_trouble(cycle, view->path, asked_ms, problem);
         return false;

@@ -78,7 +78,7 @@ static ChildView look(const JobView *view, const Build *build, const Build *earl
     LIST_EACH (const JenkinsItem, item, view->items)
         if (!item->for_build)
             seen.item = item;
-    LIST_EACH (const JenkinsBuild, listed, view->listing->builds) {
+    LIST_EACH (const JenkinsBuild, listed, view->listing) {
         if (is_spent(listed, earlier) || was_stopped_by_us(view, listed))
             continue;
         /* The newest; but after a trigger the oldest, so that a double is ours to stop. */
@@ -171,26 +171,12 @@ static bool trigger(Cycle *cycle, Build *build, const JenkinsJob *child, GError 
     if (intent.wish != WISH_GO)
         return true;
     *build = intent;
-    build->changed = true;
 
     g_autoptr(GError) problem = NULL;
     int64_t asked_ms = clock_now_ms();
-    if (jenkins_trigger_with_defaults(cycle->executor->client, build->path, child, &build->queue_id,
-                                      &problem)) {
-        build->state = BUILD_QUEUED;
-        cycle_log(cycle, build, "triggered for %s, as queue item %" PRId64, build->head.hex,
-                  build->queue_id);
-    } else if (error_is(problem, ERROR_UNCLEAR)) {
-        cycle_log(cycle, build, "will search before triggering again: %s", problem->message);
-    } else if (error_is_final(problem)) {
-        cycle_give_error(cycle, build,
-                         error_is(problem, ERROR_REFUSED) ? CAUSE_NOT_QUEUED : CAUSE_NO_ACCESS,
-                         cycle_answer_in(cycle, problem));
-    } else {
-        build->state = BUILD_QUEUED;
-        build->posts--;
-        cycle_note_job_trouble(cycle, build->path, asked_ms, problem);
-    }
+    jenkins_trigger_with_defaults(cycle->executor->client, build->path, child, &build->queue_id,
+                                  &problem);
+    start_note_answer(cycle, build, asked_ms, problem, BUILD_QUEUED);
     return true;
 }
 
@@ -206,7 +192,7 @@ static bool prompt(JobView *view, Build *build, const ChildView *seen, const Bra
                      !build->posts && !build->queue_id;
     bool is_due = !seen->triggered && build->posts < MOST_POSTS &&
                   (is_repeat || cycle->now_ms - build->missing_ms >= start_grace_ms(cycle));
-    if (!is_due && list_size(view->listing->builds))
+    if (!is_due && list_size(view->listing))
         return true;
 
     g_autoptr(GError) problem = NULL;

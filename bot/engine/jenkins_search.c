@@ -77,13 +77,13 @@ bool search_queue(JobView *view, Build *build)
 static const JenkinsBuild *find_build(const JobView *view, const Build *build)
 {
     const JenkinsBuild *oldest_equal = NULL;
-    LIST_EACH (const JenkinsBuild, listed, view->listing->builds)
+    LIST_EACH (const JenkinsBuild, listed, view->listing)
         if (listed->number >= build->number_floor && listed->queue_id == build->queue_id &&
             queue_id_is_valid(view, build) && build_was_sent(build, listed->request.parameters))
             return listed;
     if (queue_id_is_valid(view, build) && build->posts == 1)
         return NULL;
-    LIST_EACH (const JenkinsBuild, listed, view->listing->builds)
+    LIST_EACH (const JenkinsBuild, listed, view->listing)
         if (listed->number >= build->number_floor && listed->request.by_us &&
             build_is_request(build, listed->request.parameters) &&
             !search_is_claimed(view, build, listed->queue_id, listed->number))
@@ -94,7 +94,7 @@ static const JenkinsBuild *find_build(const JobView *view, const Build *build)
 /* A build is visible a moment before its parameters are. */
 static bool has_undecided_build(const JobView *view, const Build *build)
 {
-    LIST_EACH (const JenkinsBuild, listed, view->listing->builds)
+    LIST_EACH (const JenkinsBuild, listed, view->listing)
         if (listed->number >= build->number_floor && !listed->finished &&
             !list_size(listed->request.parameters))
             return true;

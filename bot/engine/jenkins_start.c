@@ -48,13 +48,11 @@ static bool must_wait_for_another(const Cycle *cycle, const Build *build)
     return false;
 }
 
-static void post(Cycle *cycle, Build *build)
+void start_note_answer(Cycle *cycle, Build *build, int64_t asked_ms, const GError *problem,
+                       BuildState if_not_sent)
 {
-    g_autoptr(GError) problem = NULL;
-    int64_t asked_ms = clock_now_ms();
     build->changed = true;
-    if (jenkins_trigger(cycle->executor->client, build->path, build->sent, &build->queue_id,
-                        &problem)) {
+    if (!problem) {
         build->state = BUILD_QUEUED;
         cycle_log(cycle, build, "triggered for %s, as queue item %" PRId64, build->head.hex,
                   build->queue_id);
@@ -66,10 +64,18 @@ static void post(Cycle *cycle, Build *build)
                          error_is(problem, ERROR_REFUSED) ? CAUSE_NOT_QUEUED : CAUSE_NO_ACCESS,
                          cycle_answer_in(cycle, problem));
     } else {
-        build->state = BUILD_WANTED;
+        build->state = if_not_sent;
         build->posts--;
         cycle_note_job_trouble(cycle, build->path, asked_ms, problem);
     }
+}
+
+static void post(Cycle *cycle, Build *build)
+{
+    g_autoptr(GError) problem = NULL;
+    int64_t asked_ms = clock_now_ms();
+    jenkins_trigger(cycle->executor->client, build->path, build->sent, &build->queue_id, &problem);
+    start_note_answer(cycle, build, asked_ms, problem, BUILD_WANTED);
 }
 
 static bool trigger(Cycle *cycle, Build *build, const JenkinsJob *job, GError **error)

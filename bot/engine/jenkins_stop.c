@@ -54,7 +54,7 @@ void stop_doubles(JobView *view, Build *build)
     LIST_EACH (const JenkinsItem, item, view->items)
         if (!item->for_build && is_double(view, build, &item->request, item->id, 0))
             add_stop(cycle, (Stop){ build, item->id, 0, JENKINS_STOP, "a double" });
-    LIST_EACH (const JenkinsBuild, listed, view->listing->builds)
+    LIST_EACH (const JenkinsBuild, listed, view->listing)
         if (!listed->finished && listed->number >= build->number_floor &&
             /* A branch's build may be a newer head's. */
             (build->kind != KIND_MULTIBRANCH || text_equal(listed->revision, build->head.hex)) &&

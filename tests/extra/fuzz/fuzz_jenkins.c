@@ -81,8 +81,8 @@ static bool call_build(JenkinsClient *jenkins, Pool *pool, GError **error)
 
 static bool call_builds(JenkinsClient *jenkins, Pool *pool, GError **error)
 {
-    const JenkinsBuildList *list = jenkins_builds(jenkins, pool, JOB, 3, true, error);
-    LIST_EACH (const JenkinsBuild, build, list ? list->builds : NULL)
+    const List *list = jenkins_builds(jenkins, pool, JOB, 3, true, error);
+    LIST_EACH (const JenkinsBuild, build, list)
         check_build(build);
     return list;
 }
