@@ -119,7 +119,7 @@ simulate: $(BUILD)/simulate
 	$< $(HISTORIES) $(SEED)
 
 bench:
-	@scripts/install-packages build demo bench
+	@scripts/install-packages build demo bench postgres
 	@$(MAKE) --no-print-directory -j$(JOBS) all
 	@AUTOTESTER=$(abspath $(BUILD))/autotester PYTHONPATH=tests $(PYTHON) -m bench $(MEASURES)
 

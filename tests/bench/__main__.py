@@ -10,6 +10,7 @@ from .figures import HEADING, Row
 from .intake import intake
 from .latency import delivery, label, verdict
 from .memory import memory
+from .replicas import replicas
 from .scale import scale
 from .soak import soak
 
@@ -19,6 +20,7 @@ MEASURES: dict[str, Callable[[Path], Iterable[Row]]] = {
     "verdict": verdict,
     "intake": intake,
     "memory": memory,
+    "replicas": replicas,
     "scale": scale,
     "soak": soak,
 }

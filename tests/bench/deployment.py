@@ -1,41 +1,77 @@
 """The bot as a measure sees it. No measure starts a process or reads the store by itself."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Optional
 
 from fakes.github import Pull
+from fakes.waiting import wait_for
 from harness import Bot
+from harness.postgres import Database
 
 from .world import JOBS, World
 
 JENKINS_POLL_MS = 2000
+SHARES = "SELECT count(*) AS roles FROM leases GROUP BY holder"
 
 
 class Deployment:
     """With the default polls. `extra` is merged into the configuration, mapping by mapping."""
 
     def __init__(
-        self, directory: Path, world: World, extra: Optional[dict[str, Any]] = None
+        self, directory: Path, world: World, extra: Optional[dict[str, Any]] = None,
+        database: Optional[Database] = None, replicas: int = 1,
     ) -> None:
-        self._bot = bot = Bot(directory / "bot", world.github, world.jenkins)
-        del bot.env["G_SLICE"], bot.config["github"]["poll"]
-        bot.config["jenkins"]["main"]["poll"] = f"{JENKINS_POLL_MS}ms"
-        bot.repo_config["jobs"] = JOBS
-        _merge(bot.config, extra or {})
-        bot.start()
-        assert bot.process
-        self.pids = [bot.process.pid]
-        self.hook_urls = [f"{bot.url}/webhook"]
+        self.bots = [Bot(directory / f"bot{n}", world.github, world.jenkins)
+                     for n in range(replicas)]
+        for bot in self.bots:
+            del bot.env["G_SLICE"], bot.config["github"]["poll"]
+            bot.config["jenkins"]["main"]["poll"] = f"{JENKINS_POLL_MS}ms"
+            bot.repo_config["jobs"] = JOBS
+            _merge(bot.config, extra or {})
+            if database:
+                bot.use_database(database)
+                bot.is_only_replica = False  # A dead one's leases must run out by themselves.
+            bot.start()
+        if database:
+            self.wait_until_spread()
+        self.hook_urls = [f"{bot.url}/webhook" for bot in self.bots]
+
+    @property
+    def pids(self) -> list[int]:
+        return [bot.process.pid for bot in self.bots if bot.process]
 
     def close(self) -> None:
-        self._bot.close()
+        with ExitStack() as stack:
+            for bot in self.bots:
+                stack.callback(bot.close)
+
+    def hook_url_for(self, pull: Pull) -> str:
+        """The replicas take turns."""
+        return self.hook_urls[pull.number % len(self.hook_urls)]
 
     def stored(self) -> int:
         """Rises by one for each stored delivery, as long as nothing else wakes a pull request."""
-        return int(self._bot.query("SELECT total(wake_seq) AS wakes FROM pulls")[0]["wakes"])
+        return sum(row["wake_seq"] for row in self.bots[0].query("SELECT wake_seq FROM pulls"))
 
     def wait_until_settled(self, pull: Pull) -> None:
-        self._bot.wait_until_settled(pull)
+        self.bots[0].wait_until_settled(pull)
+
+    def wait_until_spread(self) -> None:
+        """Until every replica is ready, and none has a role to hand over."""
+
+        def is_spread() -> bool:
+            shares = [row["roles"] for row in self.bots[0].query(SHARES)]
+            return len(shares) == len(self.bots) and max(shares) - min(shares) <= 1
+
+        wait_for(is_spread, "the roles to be spread")
+        for bot in self.bots:
+            bot.wait_until_ready()
+
+    def holder_of(self, role: str) -> Bot:
+        name = self.bots[0].query("SELECT holder FROM leases WHERE role = ?", role)[0]["holder"]
+        return wait_for(lambda: next((bot for bot in self.bots if name in bot.log), None),
+                        f"a log that names {name}")
 
 
 def _merge(config: dict[str, Any], extra: dict[str, Any]) -> None:

@@ -2,8 +2,9 @@
 
 import subprocess
 import time
+from collections import Counter
 from contextlib import closing
-from itertools import pairwise
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 from statistics import median
 from typing import Iterator, Union
@@ -20,6 +21,7 @@ BODY_KB = 24
 CONNECTIONS = 32
 PULLS = 32
 WARM_UP_S, WINDOWS, WINDOW_S = 2, 5, 4
+NO_POLL = {"github": {"poll": "1h"}}
 
 
 def _request(delivery: Delivery) -> bytes:
@@ -46,8 +48,8 @@ def _start_load(directory: Path, world: World, url: str, connections: int) -> su
 def _rates(directory: Path, world: World, server: Union[Deployment, Buildbot]) -> list[float]:
     """Counted in the store, during one unbroken load."""
     before = server.stored()
-    share = CONNECTIONS // len(server.hook_urls)
-    loads = [_start_load(directory, world, url, share) for url in server.hook_urls]
+    shares = Counter(islice(cycle(server.hook_urls), CONNECTIONS))
+    loads = [_start_load(directory, world, url, share) for url, share in shares.items()]
     marks = []
     for pause_s in [WARM_UP_S] + [WINDOW_S] * WINDOWS:
         time.sleep(pause_s)
@@ -63,15 +65,18 @@ def _rates(directory: Path, world: World, server: Union[Deployment, Buildbot]) -
     return [(last - first) / (end - start) for (first, start), (last, end) in pairwise(marks)]
 
 
+def intake_rates(directory: Path, world: World, bot: Deployment) -> list[float]:
+    for _ in range(PULLS):
+        world.deliver(bot.hook_url_for(world.open_pull("outsider")))
+    for pull in world.repo.pulls:
+        bot.wait_until_settled(pull)
+    return _rates(directory, world, bot)
+
+
 def intake(directory: Path) -> Iterator[Row]:
     with closing(World(directory)) as world:
-        with closing(Deployment(directory, world, {"github": {"poll": "1h"}})) as bot:
-            for _ in range(PULLS):
-                world.open_pull("outsider")
-                world.deliver(bot.hook_urls[0])
-            for pull in world.repo.pulls:
-                bot.wait_until_settled(pull)
-            ours = _rates(directory, world, bot)
+        with closing(Deployment(directory, world, NO_POLL)) as bot:
+            ours = intake_rates(directory, world, bot)
     directory /= "peer"
     with closing(World(directory)) as world:
         with closing(Buildbot(directory, world, builds=False)) as buildbot:

@@ -21,19 +21,22 @@ WARM_UPS = 1
 QUICK_POLL = {"jenkins": {"main": {"poll": "100ms"}}}
 
 
-def _triggers(world: World) -> Stopwatch:
-    return Stopwatch(world.jenkins, "POST", "/buildWithParameters")
-
-
 def _wait_for_builds(world: World, pull: Pull) -> None:
     wait_for(lambda: len(world.jenkins.builds) == pull.number * len(JOBS), f"the builds of {pull}")
 
 
-def _end_sample(world: World, bot: Deployment, pull: Pull) -> None:
+def end_sample(world: World, bot: Deployment, pull: Pull) -> None:
     _wait_for_builds(world, pull)
     world.finish_builds()
     pull.wait_for_status("success")
     bot.wait_until_settled(pull)
+
+
+def delivery_sample(world: World, bot: Deployment) -> float:
+    pull = world.open_pull()
+    sample = world.triggers.ms_since(world.deliver(bot.hook_url_for(pull)))
+    end_sample(world, bot, pull)
+    return sample
 
 
 def delivery(directory: Path) -> Iterator[Row]:
@@ -42,13 +45,10 @@ def delivery(directory: Path) -> Iterator[Row]:
     with (closing(World(directory)) as world,
           closing(Deployment(directory, world, QUICK_POLL)) as bot,
           closing(Buildbot(directory, world)) as buildbot):
-        triggers = _triggers(world)
         for _ in range(WARM_UPS + 15):
-            pull = world.open_pull()
-            ours.append(triggers.ms_since(world.deliver(bot.hook_urls[0])))
-            _end_sample(world, bot, pull)
+            ours.append(delivery_sample(world, bot))
             start = world.deliver(buildbot.hook_urls[0])
-            theirs.append((buildbot.first_step_of_build(pull.number) - start) * 1000)
+            theirs.append((buildbot.first_step_of_build(len(ours)) - start) * 1000)
     ours, theirs = ours[WARM_UPS:], theirs[WARM_UPS:]
     most = median(theirs) / 2
     yield summary("Delivery to first trigger", ours, "ms", f"at most {most:.0f} ms, a half",
@@ -56,19 +56,22 @@ def delivery(directory: Path) -> Iterator[Row]:
     yield summary("  Buildbot: delivery to first step", theirs, "ms")
 
 
-def label(directory: Path) -> Iterator[Row]:
+def label_samples(world: World, bot: Deployment, count: int) -> list[float]:
     samples = []
+    for _ in range(WARM_UPS + count):
+        pull = world.open_pull("outsider")
+        world.deliver(bot.hook_url_for(pull))
+        bot.wait_until_settled(pull)
+        inspect(pull)
+        samples.append(world.triggers.ms_since(world.deliver(bot.hook_url_for(pull))))
+        end_sample(world, bot, pull)
+    return samples[WARM_UPS:]
+
+
+def label(directory: Path) -> Iterator[Row]:
     with (closing(World(directory)) as world,
           closing(Deployment(directory, world, QUICK_POLL)) as bot):
-        triggers = _triggers(world)
-        for _ in range(WARM_UPS + 11):
-            pull = world.open_pull("outsider")
-            world.deliver(bot.hook_urls[0])
-            bot.wait_until_settled(pull)
-            inspect(pull)
-            samples.append(triggers.ms_since(world.deliver(bot.hook_urls[0])))
-            _end_sample(world, bot, pull)
-    samples = samples[WARM_UPS:]
+        samples = label_samples(world, bot, 11)
     yield summary("Label to first trigger", samples, "ms", "under 1,500 ms", median(samples) < 1500)
 
 

@@ -3,9 +3,10 @@
 import queue
 import time
 from contextlib import closing
+from functools import cached_property
 from http.client import HTTPConnection
 from pathlib import Path
-from typing import Callable
+from typing import Callable, Optional
 from urllib.parse import urlsplit
 
 from fakes.github import GitHub, Pull
@@ -56,6 +57,11 @@ class World:
         for job in JOBS:
             self.jenkins.add_job(job, PARAMETERS)
 
+    @cached_property
+    def triggers(self) -> Stopwatch:
+        """Runs from its first use. There is only one, as a second would be shown no request."""
+        return Stopwatch(self.jenkins, "POST", "/buildWithParameters")
+
     def close(self) -> None:
         self.github.close()
         self.jenkins.close()
@@ -72,15 +78,21 @@ class World:
         deliveries = self.github.webhooks.deliveries
         return [it for it in deliveries if it.hook.url == url and it.state == "dropped"]
 
-    def deliver(self, url: str) -> float:
-        """Sends the newest of those to the hook at `url`, and returns when the sending began."""
+    def try_to_deliver(self, url: str) -> Optional[float]:
+        """Sends the newest of those to the hook at `url`. Returns when the sending began, or None
+        if the answer is 503."""
         body, headers = self.withheld(url)[-1].encode()
         address = urlsplit(url)
         with closing(HTTPConnection(address.netloc, timeout=PATIENCE_S)) as connection:
             start = time.monotonic()
             connection.request("POST", address.path, body, headers)
             reply = connection.getresponse()
-            assert reply.status in (200, 202), (reply.status, reply.read())
+            assert reply.status in (200, 202, 503), (reply.status, reply.read())
+        return None if reply.status == 503 else start
+
+    def deliver(self, url: str) -> float:
+        start = self.try_to_deliver(url)
+        assert start, "the delivery was not stored"
         return start
 
     def finish_builds(self) -> None:
