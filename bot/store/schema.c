@@ -96,7 +96,8 @@ static const char *const migrations[] = {
     "CREATE TABLE replicas (name" TEXT "roles" TEXT "expires_ms" NUMBER "blocked_until_ms" NUMBER
     "PRIMARY KEY (name));"
     "CREATE TABLE leases (role" TEXT "holder" TEXT "term" NUMBER "PRIMARY KEY (role));"
-    "ALTER TABLE outbox ADD COLUMN rested_ms BIGINT NOT NULL DEFAULT 0;",
+    "ALTER TABLE outbox ADD COLUMN rested_ms BIGINT NOT NULL DEFAULT 0;"
+    "CREATE INDEX outbox_unsent ON outbox (repo, number) WHERE due_at > 0;",
 };
 /* clang-format on */
 

@@ -1,7 +1,6 @@
 """10,000 runs in a row, or SOAK_RUNS of them, each of a new commit."""
 
 import os
-import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +25,7 @@ class Sample:
     memory_mb: float
     descriptors: int
     mirror_mb: float
+    cpu_s: float
 
 
 def disk_mb(directory: Path) -> float:
@@ -59,7 +59,7 @@ class Soak(Site):
         self.wait_until_settled(0.02)
         assert len(self.jenkins.triggers) == PULLS, "each head must be built once"
         return Sample(usage.memory_mb(self.pid), usage.descriptors(self.pid),
-                      disk_mb(self.bot.state_dir / "mirrors"))
+                      disk_mb(self.bot.state_dir / "mirrors"), usage.cpu_s(self.pid))
 
     def _forget(self) -> None:
         """Keeps the stand-ins, and so the cost of a round, from growing."""
@@ -94,13 +94,15 @@ def soak(directory: Path) -> Iterator[Row]:
         raise SystemExit(f"SOAK_RUNS must be at least {LEAST_RUNS}")
     with ExitStack() as stack:
         site = Soak(directory, stack)
-        began_at = time.monotonic()
         samples = [site.play_round() for _ in range(RUNS // PULLS)]
         runs = len(samples) * PULLS
         yield flatness("resident memory", [round(each.memory_mb, 1) for each in samples], "MB")
         # A connection to either server may or may not be open.
         yield flatness("descriptors", [each.descriptors for each in samples], "", slack=3)
         yield flatness("mirror size", [round(each.mirror_mb, 1) for each in samples], "MB")
-        yield Row(f"{runs:,} runs: CPU time of each, git included",
-                  f"{number(usage.cpu_s(site.pid) * 1000 / runs)} ms",
-                  f"all took {time.monotonic() - began_at:,.0f} s")
+        third = len(samples) // 3
+        ends_s = [0, *(samples[third * part - 1].cpu_s for part in (1, 2, 3))]
+        costs = [number((after - before) * 1000 / (third * PULLS))
+                 for before, after in zip(ends_s, ends_s[1:])]
+        yield Row(f"{runs:,} runs: CPU time of each, git included", f"{costs[-1]} ms",
+                  f"thirds: {', '.join(costs)}")
