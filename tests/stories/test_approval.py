@@ -62,6 +62,7 @@ def test_an_approval_does_not_outlive_a_retarget_in_the_same_second(bot, github)
     pull.retarget("release")
 
     pull.wait_for_status("pending", PRE_MERGE, "0 of 1")
+    bot.wait_for(lambda: bot.query("SELECT 1 FROM pulls WHERE base = 'release'"), "the new target")
     assert_only_a_new_approval_counts(pull)
 
 
