@@ -129,8 +129,11 @@ lint: tidy
 	shellcheck $$(grep -rlE '^#!.*(bash|/sh)$$' .ci scripts tests deploy)
 	scripts/check-includes
 
+# With its default of 225,000 nodes a function, the analyzer would take a quarter of CI's time.
+ANALYZER := -Xclang -analyzer-config -Xclang max-nodes=50000
+
 tidy:
-	@printf '%s\n' $(TIDY_FILES) | xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(COMPILE) -fno-caret-diagnostics
+	@printf '%s\n' $(TIDY_FILES) | xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(COMPILE) $(ANALYZER) -fno-caret-diagnostics
 
 install: all
 	install -D -m 755 $(BUILD)/autotester $(DESTDIR)$(PREFIX)/bin/autotester
