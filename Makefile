@@ -81,7 +81,7 @@ test-extra:
 	@$(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' all
 	@set -e; for suite in $(EXTRA); do TOOLS=$(abspath $(BUILD))/tools tests/extra/$$suite/prepare; done
 	TOOLS=$(abspath $(BUILD))/tools AUTOTESTER=$(abspath $(BUILD))/asan/autotester \
-	    $(PYTHON) -m pytest -q -n $(JOBS) --dist loadfile $(EXTRA:%=tests/extra/%) $(PYTEST_FLAGS)
+	    $(PYTHON) -m pytest -q -n $$(($(JOBS) * 2)) --dist loadfile $(EXTRA:%=tests/extra/%) $(PYTEST_FLAGS)
 
 test-threads:
 	@scripts/install-packages build demo test

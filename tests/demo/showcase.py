@@ -118,7 +118,10 @@ class Showcase:
             return not row["due"] and (
                 row["running"] == len(self.running()) == min(SLOTS, row["unfinished"]))
 
-        self.bot.wait_for(is_caught_up, "the bot to catch up with Jenkins")
+        while not is_caught_up():  # Each new build renews the patience.
+            started = len(self.jenkins.builds)
+            self.bot.wait_for(lambda: is_caught_up() or len(self.jenkins.builds) > started,
+                              "the bot to catch up with Jenkins")
 
     def finish_due_builds(self) -> None:
         for build in self.running():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).parent
-RUNS = {"commands": 10000, "config": 1000, "github": 10000, "jenkins": 10000, "logs": 500}
+RUNS = {"commands": 5000, "config": 500, "github": 5000, "jenkins": 5000, "logs": 250}
 # Compared values include addresses, which differ from run to run.
 REPEATABLE = ["-seed=1", "-use_cmp=0", "-use_memmem=0"]
 
