@@ -83,7 +83,7 @@ def test_the_man_page_has_every_command_and_option(prefix):
     commands = re.findall(r"^  (\w+)  ", run(binary, "--help"), re.MULTILINE)
     assert "serve" in commands
     for command in commands:
-        assert re.search(rf"^ +{command} ", page, re.MULTILINE)
+        assert re.search(rf"^ +{command}( |$)", page, re.MULTILINE)
         options = re.findall(r"^ +(?:-\w, )?(--[\w-]+)", run(binary, command, "--help"), re.M)
         assert [option for option in options if option not in page] == []
 
