@@ -34,7 +34,7 @@ RULES      := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/rules/*.c))
 C_FILES     = $(shell find base bot config github jenkins tests -name '*.[ch]')
 TIDY_FILES ?= $(filter %.c,$(C_FILES))
 
-.PHONY: all libraries bench demo test test-all test-postgres test-extra test-threads fuzz fuzz-build unit check-bugs simulate lint tidy install deb clean
+.PHONY: all libraries bench demo test test-all test-postgres test-extra test-threads fuzz fuzz-build unit check-bugs simulate npm-packages lint-pages lint tidy install deb clean
 .SECONDARY:
 
 all: $(BUILD)/autotester
@@ -163,7 +163,16 @@ bench:
 	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/busy-day $(BUILD)/merge-queue
 	@AUTOTESTER=$(abspath $(BUILD))/autotester PYTHONPATH=tests $(PYTHON) -m bench $(MEASURES)
 
-lint: tidy
+node_modules/.package-lock.json: package-lock.json
+	@command -v npm >/dev/null || scripts/install-packages nodejs npm
+	npm ci --ignore-scripts --no-audit --no-fund
+
+npm-packages: node_modules/.package-lock.json
+
+lint-pages: npm-packages
+	npm run --silent lint
+
+lint: lint-pages tidy
 	clang-format --dry-run -Werror $(C_FILES)
 	$(PYTHON) -m flake8
 	shellcheck $$(grep -rlE '^#!.*(bash|/sh)$$' .ci scripts tests deploy)

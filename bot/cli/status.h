@@ -23,9 +23,8 @@ typedef struct {
 
 /* status_problems.c: `serving`, `replicas`, `problems`, `pauses` and `commands`. */
 bool status_add_problems(const Query *query, GError **error);
-void status_add_problem(const Query *query, const char *part, const char *text);
 
-/* status_servers.c: `servers`, and their problems. Fills in `lines` and `forecasts`. */
+/* status_servers.c: `servers`. Fills in `lines` and `forecasts`. */
 bool status_add_servers(const Query *query, GError **error);
 
 /* status_text.c */

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "bot/cli/status.h"
 #include "bot/policy/run/jobs.h"
+#include "bot/report/views.h"
 #include "bot/store/line.h"
 
 static void file_under_run(Pool *pool, GHashTable *table, RunId id, const void *item)
@@ -9,43 +10,6 @@ static void file_under_run(Pool *pool, GHashTable *table, RunId id, const void *
     if (!g_hash_table_contains(table, &id))
         g_hash_table_insert(table, POOL_COPY(pool, &id), pool_list(pool));
     list_add(g_hash_table_lookup(table, &id), item);
-}
-
-/* One problem for each job that is disabled, and for each reason that builds are stuck. */
-static bool add_problems(const Query *query, const Line *line, GError **error)
-{
-    Pool *pool = query->pool;
-    const char *part = pool_printf(pool, "jenkins %s", line->server);
-    List *stuck = pool_list(pool);
-    LIST_EACH (const LineBuild, build, line->builds) {
-        if (build->wait == WAIT_DISABLED && build->wish != WISH_STOP)
-            status_add_problem(
-                query, part,
-                pool_printf(pool, "job %s is disabled; its builds wait until it is enabled",
-                            build->path));
-        if (build->is_stuck && build->wish != WISH_STOP)
-            list_add(stuck, build);
-    }
-    const List *whole = store_builds_of_line(query->store, pool, stuck, error);
-    LIST_EACH (const Build, build, whole)
-        status_add_problem(query, part,
-                           pool_printf(pool, "job %s gets no agent: %s", build->path, build->why));
-    return whole != NULL;
-}
-
-static json_t *runners_json(Pool *pool, const ServerConfig *server, const Line *line)
-{
-    json_t *runners = json_array();
-    LIST_EACH (const RunnerConfig, runner, server ? server->runners : NULL) {
-        int used = 0, waiting = 0;
-        LIST_EACH (const LineBuild, build, line->builds)
-            if (g_ascii_strcasecmp(build->runner, runner->name) == 0)
-                ++*(build->state == BUILD_WANTED ? &waiting : &used);
-        json_array_append_new(
-            runners, json_pack("{s:s, s:i, s:i, s:i}", "name", cli_clean(pool, runner->name),
-                               "max_builds", runner->max_builds, "used", used, "waiting", waiting));
-    }
-    return runners;
 }
 
 static const char *repo_name(const Query *query, int64_t id)
@@ -92,16 +56,16 @@ static bool add_server(const Query *query, const char *name, GError **error)
     int counts[BUILD_DONE] = { 0 };
     LIST_EACH (const LineBuild, build, line->builds) {
         file_under_run(pool, query->lines, RUN_ID(build), build);
-        counts[build->state]++;
+        counts[build->wait == WAIT_AGENT ? BUILD_QUEUED : build->state]++;
     }
-    json_array_append_new(
-        json_at(query->status, "servers"),
-        json_pack("{s:s, s:o, s:i, s:i, s:i, s:o, s:o}", "name", name, "max_builds",
-                  status_number(server ? server->max_builds : 0), "running", counts[BUILD_RUNNING],
-                  "queued", counts[BUILD_POSTING] + counts[BUILD_QUEUED], "waiting",
-                  counts[BUILD_WANTED], "runners", runners_json(pool, server, line), "next",
-                  next_json(query, line, forecasts)));
-    return add_problems(query, line, error);
+    json_array_append_new(json_at(query->status, "servers"),
+                          json_pack("{s:s, s:o, s:i, s:i, s:i, s:o, s:o}", "name", name,
+                                    "max_builds", status_number(server ? server->max_builds : 0),
+                                    "running", counts[BUILD_RUNNING], "queued",
+                                    counts[BUILD_POSTING] + counts[BUILD_QUEUED], "waiting",
+                                    counts[BUILD_WANTED], "runners", view_runners(server, line),
+                                    "next", next_json(query, line, forecasts)));
+    return true;
 }
 
 bool status_add_servers(const Query *query, GError **error)

@@ -1,12 +1,17 @@
 /* Polls a server for the builds that it has, or may have, and does what build_decide says. */
 #include "bot/engine/executor.h"
 
+enum {
+    POLLS_BETWEEN_IDLE_CHECKS = 5
+};
+
 typedef struct {
     Server *server;
     Poll poll;
     int64_t began_ms;     /* When this poll's builds were read. */
     int64_t last_poll_ms; /* 0 after a time with nothing to follow. */
     int64_t next_poll_ms;
+    int64_t next_idle_check_ms;
 } Follower;
 
 typedef struct {
@@ -75,18 +80,25 @@ static bool track_all(const Follower *follower, Round *round, const List *builds
     return true;
 }
 
+/* NULL if the server does not answer. */
+static const void *ask_server(Server *server, Pool *pool, const List *builds, int64_t poll_number)
+{
+    g_autoptr(GError) problem = NULL;
+    const void *survey =
+        server->backend->survey(server->remote, pool, builds, poll_number, &problem);
+    if (!engine_is_cut_short(server->engine))
+        health_report(server->engine->health, server->role, problem ? problem->message : NULL);
+    return survey;
+}
+
 /* Returns whether the server answers. */
 static bool survey(Follower *follower, Pool *pool, const List *builds)
 {
     Server *server = follower->server;
     if (!server->backend->survey)
         return true;
-    g_autoptr(GError) problem = NULL;
-    follower->poll.survey =
-        server->backend->survey(server->remote, pool, builds, follower->poll.number + 1, &problem);
-    if (!engine_is_cut_short(server->engine))
-        health_report(server->engine->health, server->role, problem ? problem->message : NULL);
-    return !problem;
+    follower->poll.survey = ask_server(server, pool, builds, follower->poll.number + 1);
+    return follower->poll.survey != NULL;
 }
 
 static void note_outage(JobWork *work)
@@ -134,6 +146,22 @@ static bool changes_the_line(const List *builds, const List *before)
     return false;
 }
 
+/* A dashboard must not call a server idle when it is down. The answer holds up no build. Returns
+ * when to ask again, or 0. */
+static int64_t check_idle_server(Follower *follower, Pool *pool)
+{
+    Server *server = follower->server;
+    if (!server->engine->config->dashboard.listen.host || !server->backend->survey ||
+        !server->config)
+        return 0;
+    if (clock_now_ms() >= follower->next_idle_check_ms) {
+        ask_server(server, pool, NULL, 0);
+        follower->next_idle_check_ms =
+            clock_now_ms() + POLLS_BETWEEN_IDLE_CHECKS * server->pace.poll_ms;
+    }
+    return follower->next_idle_check_ms;
+}
+
 static int64_t step(void *context, Pool *pool, GError **error)
 {
     Follower *follower = context;
@@ -150,7 +178,8 @@ static int64_t step(void *context, Pool *pool, GError **error)
         return 0;
     if (!builds->len && !failures) {
         follower->last_poll_ms = 0;
-        return has_live ? follower->began_ms + server->pace.poll_ms : 0;
+        int64_t check_ms = check_idle_server(follower, pool);
+        return has_live ? follower->began_ms + server->pace.poll_ms : check_ms;
     }
 
     List *before = pool_list(pool);

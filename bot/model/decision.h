@@ -70,8 +70,9 @@ typedef enum {
 typedef struct {
     bool known;
     bool granted;
-    List *approvers; /* Logins */
-    List *objectors; /* Logins of maintainers who want changes. */
+    List *approvers;      /* Logins */
+    List *objectors;      /* Logins of maintainers who want changes. */
+    bool objects_to_head; /* One of those has seen this very commit. */
 } Approval;
 
 /* What a comment can hold, in the order in which it does. */
@@ -121,6 +122,7 @@ typedef struct {
     bool resends;         /* The writes that were given up are to be tried again. */
     bool wakes_target;    /* It has a new failure, which may make its target suspect. */
     bool wakes_queue;     /* It is to land on a tip that seems to be out of date. */
+    Departure departure;  /* Only if it was in its queue, and no longer is. */
     List *records;
     List *check_runs;          /* CheckRun: those to make or conclude, in that order. */
     List *spent_presses;       /* Press */

@@ -48,6 +48,8 @@ typedef struct {
     Obstacle obstacle;
     int turn;          /* From 1, in the order of starting. */
     int64_t starts_ms; /* 0: unknown. */
+
+    int64_t ends_ms; /* By a forecast. 0: unknown. */
 } LineBuild;
 
 /* What a run can expect of one server. A time of 0 is unknown. */

@@ -19,3 +19,16 @@ typedef struct {
     int queued;
     int running;
 } ServerTally;
+
+/* One of a queue's runs that has a result for the job that is being searched, or awaits one. */
+typedef struct {
+    int run;
+    JobState state;
+} SearchStep;
+
+/* What the store knows of the bot's troubles. */
+typedef struct {
+    List *reports; /* HealthReport, of the replicas that are alive. */
+    List *pauses;  /* Control */
+    List *held_up; /* Build: those whose job is disabled, or that get no agent. */
+} Troubles;

@@ -22,6 +22,40 @@ typedef enum {
     RETEST_SELECTED, /* Of `retest_jobs`. */
 } Retest;
 
+/* Where a pull request stands, all its statuses taken together. */
+typedef enum {
+    STANDING_UNTESTED, /* Its target is not covered, or it is dormant. */
+    STANDING_MERGED,
+    STANDING_CLOSED,
+    STANDING_UNINSPECTED,
+    STANDING_HELD,
+    STANDING_CONFLICT,
+    STANDING_WAITING, /* No build of it is running, and there is no verdict. */
+    STANDING_RUNNING,
+    STANDING_FAILED,
+    STANDING_TARGET_BROKEN,
+    STANDING_ERROR,
+    STANDING_CANCELLED,
+    STANDING_STALE,
+    STANDING_UNAPPROVED,
+    STANDING_CHANGES_REQUESTED,
+    STANDING_READY,
+    STANDING_QUEUED,
+    STANDING_EJECTED,
+    STANDING_REFUSED, /* By GitHub, to merge it. */
+} Standing;
+
+/* What has to come next for a pull request. */
+typedef enum {
+    AWAITS_NOTHING,
+    AWAITS_INSPECTION,
+    AWAITS_APPROVAL,
+    AWAITS_AUTHOR,
+    AWAITS_MACHINES,
+    AWAITS_MERGE,
+    AWAITS_COUNT,
+} Awaits;
+
 typedef struct {
     int64_t repo;
     int number;
@@ -93,6 +127,9 @@ typedef struct {
 
     int failures;       /* Refreshes in a row that could not read something. */
     const char *reason; /* What it waits for, in words. */
+    Standing standing;
+    Awaits awaits;
+    int64_t awaits_since_ms; /* 0 with AWAITS_NOTHING. */
 
     /* As of the last refresh that read GitHub. */
     int64_t work_wakes; /* The subject's counts of wakes, */

@@ -54,6 +54,40 @@ static inline bool entry_is_ejected(const QueueEntry *entry)
     return entry->state == ENTRY_FAILED || entry->state == ENTRY_CONFLICTING;
 }
 
+/* Why a pull request has left its queue. */
+typedef enum {
+    LEFT_LANDED,
+    LEFT_MERGED_BY_OTHER,
+    LEFT_CLOSED,
+    LEFT_PUSHED,
+    LEFT_RETARGETED,
+    LEFT_EJECTED, /* `detail` has its status. */
+    LEFT_REFUSED, /* `detail` has GitHub's reason. */
+    LEFT_HELD,
+    LEFT_PAUSED,
+    LEFT_RETESTED,
+    LEFT_UNAPPROVED,
+    LEFT_UNLABELLED,
+    LEFT_FOR_CHECK, /* `detail` has its name. */
+    LEFT_UNREADABLE,
+    LEFT_UNCONFIGURED,
+} Leaving;
+
+/* The end of one stay in a queue. */
+typedef struct {
+    Leaving cause;
+    const char *detail;
+    int run; /* The queue's run that shows why it was ejected, or 0. */
+
+    /* Filled in by the store. */
+    int64_t repo;
+    int number;
+    int64_t ticket;
+    const char *base;
+    Sha head;
+    int64_t left_ms;
+} Departure;
+
 typedef enum {
     QUEUE_EMPTY,
     QUEUE_PAUSED,

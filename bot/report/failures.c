@@ -10,18 +10,6 @@ enum {
     SHOWN_JOBS = 5, /* Of those that fail alike; of a matrix, only one. */
 };
 
-/* Whether it is the job's failure. Without names on both sides, only the job can be compared. */
-static bool is_same_failure(const Job *job, const OtherFailure *other)
-{
-    const Build *build = list_last(job->builds);
-    if (!text_equal(job->name, other->job))
-        return false;
-    LIST_EACH (const Pair, test, build->failed_tests)
-        if (pairs_get(other->failed_tests, test->name))
-            return true;
-    return !list_size(build->failed_tests) || !list_size(other->failed_tests);
-}
-
 /* The other pull requests on which the job fails or, if it is given, that test of it. NULL if there
  * are none. They are named in code, where GitHub makes no cross-reference. */
 static const char *others_with(const Report *report, const Job *job, const char *test)
@@ -30,7 +18,7 @@ static const char *others_with(const Report *report, const Job *job, const char 
     List *names = pool_list(pool);
     int count = 0;
     LIST_EACH (const OtherFailure, other, report->decision->other_failures)
-        if (is_same_failure(job, other) && (!test || pairs_get(other->failed_tests, test)) &&
+        if (alike_other_failure(job, other) && (!test || pairs_get(other->failed_tests, test)) &&
             ++count <= SHOWN_PULLS)
             list_add(names, pool_printf(pool, "`#%d`", other->number));
     if (count > SHOWN_PULLS)
@@ -221,42 +209,17 @@ static void add_details(const Report *report, GString *text, const List *failed,
             md_count(report->pool, (int)g_hash_table_size(left_out), "failed job"));
 }
 
-/* The merge is that of docs/jenkins.md. Each command names the directory and needs the one before,
- * so that none can act on the repository that they are pasted in. */
 static void add_checkout(const Report *report, GString *text)
 {
     Pool *pool = report->pool;
-    const Run *run = report->decision->run;
-    const char *url = link_repo_url(pool, report->config, run->target_repo);
-    const char *directory = pool_printf(pool, "pr-%d", run_pull_number(run));
-    const char *target = run->checkout.target.hex;
-    List *sources = pool_list(pool), *steps = pool_list(pool);
-    LIST_EACH (const Change, change, run->checkout.changes)
-        list_add(sources, change->head.hex);
-    list_add(steps,
-             pool_printf(pool, "fetch -q %s %s %s", url, target, list_join(pool, sources, " ")));
-    list_add(steps, pool_printf(pool, "checkout -qf --detach %s", target));
-    list_add(steps, "clean -qffdx");
-    LIST_EACH (const char, source, sources)
-        list_add(steps,
-                 pool_printf(
-                     pool,
-                     "-c user.name=autotester -c user.email=autotester@invalid \\\n"
-                     "    -c merge.directoryRenames=false merge -q --ff --no-edit --no-gpg-sign %s",
-                     source));
-    const char *commands = pool_printf(pool, "git init -q %s", directory);
-    LIST_EACH (const char, step, steps)
-        commands = pool_printf(pool, "%s &&\ngit -C %s %s", commands, directory, step);
+    TreeCommands commands = advice_tree(pool, report->config, report->decision->run);
     g_string_append_printf(text,
                            "<details><summary>Get the tree that was tested</summary>\n\n"
                            "This replaces whatever is in the folder `%s`:\n\n%s\n",
-                           directory, md_block(pool, commands));
-    if (sources->len == 1)
-        g_string_append_printf(
-            text, "Or, with the bot's program:\n\n%s\n",
-            md_block(pool,
-                     pool_printf(pool, "autotester checkout --repo %s --source %s --target %s %s",
-                                 url, run->head.hex, target, directory)));
+                           commands.directory, md_block(pool, commands.git));
+    if (commands.autotester)
+        g_string_append_printf(text, "Or, with the bot's program:\n\n%s\n",
+                               md_block(pool, commands.autotester));
     g_string_append(text, "</details>\n\n");
 }
 

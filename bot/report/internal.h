@@ -40,6 +40,7 @@ const char *words_cause(Pool *pool, const Build *build, Quote quote);
 /* A subject's, under /api/v1/ and on the dashboard. `branch` is its name, or its run's base. */
 const char *link_subject_path(Pool *pool, const char *repo, int subject, const char *branch);
 const char *link_repo_url(Pool *pool, const Config *config, const char *repo);
+const char *link_pull_url(Pool *pool, const Config *config, const char *repo, int number);
 /* The run's page, or with no run the subject's. NULL without `dashboard.url`. */
 const char *link_dashboard(const Report *report, const Run *run);
 /* The same for a branch's merge queue; `run` may be 0. */
@@ -51,6 +52,24 @@ const char *link_job_url(const Report *report, const Job *job);
 const char *link_job(const Report *report, const Job *job, const char *label);
 /* Adds a line with `report.links`, if there are any. */
 void link_add_configured(const Report *report, GString *comment, const Run *run);
+
+/* advice.c */
+/* How to get a retest of a pull request's run that has not passed. NULL if none is called for. */
+const char *advice_retest(Pool *pool, const RepoConfig *repo, const Run *run, Quote quote);
+/* These three are for a run with a job that blames the target. The first is false once the target
+ * is fixed, and the last is NULL if the target explains every failure. */
+bool advice_target_is_broken(const Run *run);
+const char *advice_target_retest(Pool *pool, const Run *run, Quote quote);
+const char *advice_own_troubles(Pool *pool, const Run *run);
+
+/* How to get the tree that a run has tested. */
+typedef struct {
+    const char *directory;
+    const char *git;
+    const char *autotester; /* NULL unless the run has just one change. */
+} TreeCommands;
+
+TreeCommands advice_tree(Pool *pool, const Config *config, const Run *run);
 
 /* summary_names.c */
 /* Pair: the shown axes that all cells among `jobs` have in common; empty with fewer than two. */

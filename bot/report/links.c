@@ -1,10 +1,17 @@
 /* Links to commits, jobs and builds. */
 #include "bot/policy/run/links.h"
 #include "bot/report/internal.h"
+#include "config/forge.h"
 
 const char *link_repo_url(Pool *pool, const Config *config, const char *repo)
 {
     return pool_printf(pool, "%s/%s", config->github.url, repo);
+}
+
+const char *link_pull_url(Pool *pool, const Config *config, const char *repo, int number)
+{
+    return pool_printf(pool, "%s/%s/%d", link_repo_url(pool, config, repo),
+                       forge_of(&config->github)->pull_pages, number);
 }
 
 const char *link_subject_path(Pool *pool, const char *repo, int subject, const char *branch)

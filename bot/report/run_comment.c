@@ -169,40 +169,21 @@ void run_comment_broken_target(const Report *report, GString *comment, const Run
                                  job->blame == BLAME_FIXED_TARGET ? ", and fixed since" : ""));
     if (!lines->len)
         return;
-    bool is_broken = false;
-    LIST_EACH (const Job, job, run->jobs)
-        is_broken |= job->blame == BLAME_TARGET;
     g_string_append_printf(comment, "Also %s on %s by itself, without this change:\n\n",
-                           is_broken ? "failing" : "failed", base);
+                           advice_target_is_broken(run) ? "failing" : "failed", base);
     md_add_lines_within(comment, lines, LIST_BYTES);
-    const char *jobs = lines->len == 1 ? "that job" : "those jobs";
-    if (is_broken)
-        g_string_append_printf(
-            comment, "\nThis pull request stays red. It will be retested for %s once %s is fixed.",
-            jobs, base);
-    else
-        g_string_append_printf(comment, "\nThis pull request will be retested for %s.", jobs);
-    int own = (int)run_own_troubles(pool, run)->len;
+    g_string_append_printf(comment, "\n%s", advice_target_retest(pool, run, md_code));
+    const char *own = advice_own_troubles(pool, run);
     if (own)
-        g_string_append_printf(comment, " **The target does not explain %s that did not pass.**",
-                               md_count(pool, own, "other job"));
+        g_string_append_printf(comment, " **%s**", own);
     g_string_append(comment, "\n\n");
 }
 
 static void add_advice(const Report *report, GString *comment, const Run *run)
 {
-    if (run->verdict == VERDICT_PASSED ||
-        (run_count_blaming_target(run) && !run_own_troubles(report->pool, run)->len))
-        return;
-    const char *lead = "Push a fix or, if the change is not to blame,";
-    if (run->verdict == VERDICT_ERROR)
-        lead = verdict_missed_job(run)
-                   ? "If this change may do without it,"
-                   : "The change has neither passed nor failed. Once the cause is mended,";
-    g_string_append_printf(comment, "%s comment `/retest` or add the label %s to %s.\n\n", lead,
-                           md_code(report->pool, report->repo->labels[LABEL_RETEST]),
-                           verdict_missed_job(run) ? "get a verdict on the jobs that remain"
-                                                   : "repeat what did not pass");
+    const char *advice = advice_retest(report->pool, report->repo, run, md_code);
+    if (advice)
+        g_string_append_printf(comment, "%s\n\n", advice);
 }
 
 static void add_legend(GString *comment, const Run *run)

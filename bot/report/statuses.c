@@ -247,6 +247,10 @@ const char *statuses_reason(const Report *report)
     Status test = test_status(report);
     if (test.state != STATE_SUCCESS)
         return test.description;
-    return pool_printf(report->pool, "%s. %s", test.description,
-                       pre_merge_status(report).description);
+    const char *reason =
+        pool_printf(report->pool, "%s. %s", test.description, pre_merge_status(report).description);
+    if (decision->merging == MERGING_NEEDS_LABEL && decision->approval.granted)
+        return pool_printf(report->pool, "%s. A maintainer can add the label %s to have it merged",
+                           reason, report->repo->labels[LABEL_AUTOMERGE]);
+    return reason;
 }

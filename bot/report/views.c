@@ -82,13 +82,30 @@ json_t *view_command_record(const View *view, const CommandRecord *record)
                   { "judged_ms", view_number(record->judged_ms) });
 }
 
-json_t *view_server(const View *view, const ServerTally *tally)
+json_t *view_runners(const ServerConfig *server, const Line *line)
+{
+    json_t *runners = json_array();
+    LIST_EACH (const RunnerConfig, runner, server ? server->runners : NULL) {
+        int used = 0, waiting = 0;
+        LIST_EACH (const LineBuild, build, line->builds)
+            if (g_ascii_strcasecmp(build->runner, runner->name) == 0)
+                ++*(build->state == BUILD_WANTED ? &waiting : &used);
+        json_array_append_new(runners, OBJECT({ "name", view_text(runner->name) },
+                                              { "max_builds", json_integer(runner->max_builds) },
+                                              { "used", json_integer(used) },
+                                              { "waiting", json_integer(waiting) }));
+    }
+    return runners;
+}
+
+json_t *view_server(const View *view, const ServerTally *tally, const Line *line)
 {
     const ServerConfig *server = config_server(view->config, tally->server);
-    return OBJECT({ "name", view_text(tally->server) },
-                  { "url", view_text(server ? server->public_url : NULL) },
-                  { "max_builds", view_number(server ? server->max_builds : 0) },
-                  { "waiting", json_integer(tally->waiting) },
-                  { "queued", json_integer(tally->queued) },
-                  { "running", json_integer(tally->running) });
+    return OBJECT(
+        { "name", view_text(tally->server) },
+        { "url", view_text(server ? server->public_url : NULL) },
+        { "max_builds", view_number(server ? server->max_builds : 0) },
+        { "problem", view_text(view_server_problem(view, tally->server)) },
+        { "runners", view_runners(server, line) }, { "waiting", json_integer(tally->waiting) },
+        { "queued", json_integer(tally->queued) }, { "running", json_integer(tally->running) });
 }

@@ -9,6 +9,12 @@ json_t *view_text(const char *text);
 /* JSON's null for 0. */
 json_t *view_number(int64_t number);
 
+/* An unfinished build, as if it had ended just now. */
+Build view_build_until_now(const View *view, const Build *build);
+
+/* Why the server cannot be used, or NULL. */
+const char *view_server_problem(const View *view, const char *server);
+
 /* The subject's path in the API. */
 json_t *view_subject(const View *view, int subject, const char *branch);
 

@@ -1,10 +1,9 @@
-/* Pull requests, branches, runs, jobs and builds as JSON. */
-#include "base/clock.h"
+/* Branches, runs, jobs and builds as JSON. */
 #include "bot/policy/control.h"
+#include "bot/policy/run/alike.h"
 #include "bot/policy/run/breakdown.h"
 #include "bot/policy/run/build.h"
 #include "bot/report/views_internal.h"
-#include "config/forge.h"
 
 const char *view_job_state(JobState state)
 {
@@ -52,6 +51,7 @@ json_t *view_run(const View *view, const RunTally *tally)
     const char *state = view_verdict(run->verdict, run->ending ? "cancelled" : "running");
     return OBJECT(
         { "repo", view_text(view->repo->full_name) },
+        { "repo_url", view_text(link_repo_url(view->pool, view->config, view->repo->full_name)) },
         { "number", view_number(run_pull_number(run)) },
         { "branch", view_text(subject_is_pull(run->subject) ? NULL : run->checkout.base) },
         { "subject", view_subject(view, run->subject, run->checkout.base) }, { "pulls", pulls },
@@ -63,23 +63,9 @@ json_t *view_run(const View *view, const RunTally *tally)
         { "target", view_text(run->checkout.target.hex) },
         { "inspector", view_text(run_inspector(run)) }, { "asked_by", view_text(run->asked_by) },
         { "cancelled_by", view_text(run->cancelled_by) },
+        { "cancel_reason", view_text(run->cancel_reason) },
         { "created_ms", view_number(run->created_ms) }, { "ended_ms", view_number(run->ended_ms) },
         { "counts", counts });
-}
-
-json_t *view_pull(const View *view, const Pull *pull, const RunTally *current)
-{
-    const char *url = pool_printf(view->pool, "%s/%s/%d",
-                                  link_repo_url(view->pool, view->config, view->repo->full_name),
-                                  forge_of(&view->config->github)->pull_pages, pull->number);
-    return OBJECT({ "repo", view_text(view->repo->full_name) },
-                  { "number", json_integer(pull->number) }, { "title", view_text(pull->title) },
-                  { "author", view_text(pull->author) }, { "url", view_text(url) },
-                  { "open", json_boolean(pull->open) }, { "head", view_text(pull->head.hex) },
-                  { "base", view_text(pull->base) }, { "reason", view_text(pull->reason) },
-                  { "inspector", view_text(pull->inspector) },
-                  { "updated_ms", view_number(pull->updated_at_s * SECOND_MS) },
-                  { "current_run", current ? view_run(view, current) : json_null() });
 }
 
 json_t *view_breakages(const List *branch_results, Breakage breakage)
@@ -146,10 +132,22 @@ static json_t *project_of(const Group *project)
                   { "figures", figures_of(&project->figures) }, { "axes", axes });
 }
 
+Build view_build_until_now(const View *view, const Build *build)
+{
+    Build timed = *build;
+    timed.ended_ms = build->ended_ms ?: view->now_ms;
+    timed.started_ms = build->started_ms ?: timed.ended_ms;
+    return timed;
+}
+
 json_t *view_breakdown(const View *view, const Run *run)
 {
     const RepoConfig *repo = config_repo(view->config, view->repo->name);
-    Breakdown breakdown = breakdown_of(view->pool, run, repo ? repo->report.hide_axes : NULL);
+    Run *timed = run_copy(view->pool, run);
+    LIST_EACH (const Job, job, timed->jobs)
+        LIST_EACH (Build, build, job->builds)
+            *build = view_build_until_now(view, build);
+    Breakdown breakdown = breakdown_of(view->pool, timed, repo ? repo->report.hide_axes : NULL);
     json_t *projects = json_array(), *hints = json_array();
     LIST_EACH (const Group, project, breakdown.projects)
         json_array_append_new(projects, project_of(project));
@@ -164,7 +162,9 @@ static const char *build_state(const Build *build)
 {
     if (build_is_settled(build))
         return view_verdict(build->verdict, "cancelled");
-    return build->state == BUILD_WANTED ? "waiting" : build->started_ms ? "running" : "queued";
+    if (build->state == BUILD_WANTED)
+        return "waiting";
+    return build->started_ms && build->wait != WAIT_AGENT ? "running" : "queued";
 }
 
 static const Control *pause_of(const View *view, const Build *build)
@@ -188,13 +188,24 @@ static const char *build_waits_for(const View *view, const Build *build)
     return build->wait == WAIT_NONE ? NULL : NAME_IN(names, build->wait);
 }
 
-/* An unfinished build is measured up to now. */
-static Build build_until_now(const View *view, const Build *build)
+static const char *why_it_waits(const View *view, const Build *build)
 {
-    Build timed = *build;
-    timed.ended_ms = build->ended_ms ?: view->now_ms;
-    timed.started_ms = build->started_ms ?: timed.ended_ms;
-    return timed;
+    const Control *pause = pause_of(view, build);
+    if (pause)
+        return pause->reason;
+    return build->wait == WAIT_SERVER ? view_server_problem(view, build->server) : build->why;
+}
+
+/* What a failed build's `log` is, or why it has none. */
+static const char *log_kind(const Build *build, bool shows_logs)
+{
+    if (build->verdict != VERDICT_FAILED && build->cause != CAUSE_MACHINE)
+        return NULL;
+    if (!shows_logs || !build->log_lines)
+        return "withheld";
+    if (text_is_set(build->excerpt))
+        return build->excerpt_is_tail ? "end" : "cause";
+    return build_is_unexplained(build) ? "unread" : "unreadable";
 }
 
 static json_t *failed_tests_of(const Build *build, bool shows_messages)
@@ -230,40 +241,43 @@ static json_t *steps_of(const Build *build)
 
 static json_t *build_outline(const View *view, const Build *build)
 {
-    Build timed = build_until_now(view, build);
-    const Control *pause = pause_of(view, build);
+    Build timed = view_build_until_now(view, build);
     const char *url = view->link(view->pool, view->config, view->repo->full_name, build);
-    return OBJECT({ "attempt", json_integer(build->attempt) },
-                  { "state", json_string(build_state(build)) },
-                  { "waits_for", view_text(build_waits_for(view, build)) },
-                  { "why", view_text(pause ? pause->reason : build->why) },
-                  { "server", view_text(build->server) },
-                  { "build_number", view_number(build->build_number) }, { "url", view_text(url) },
-                  { "wanted_ms", view_number(build->wanted_ms) },
-                  { "started_ms", view_number(build->started_ms) },
-                  { "ended_ms", view_number(build->ended_ms) },
-                  { "waited_ms", json_integer(build_waited_ms(&timed)) },
-                  { "ran_ms", json_integer(build_ran_ms(&timed)) });
+    return OBJECT(
+        { "attempt", json_integer(build->attempt) }, { "state", json_string(build_state(build)) },
+        { "waits_for", view_text(build_waits_for(view, build)) },
+        { "why", view_text(why_it_waits(view, build)) }, { "server", view_text(build->server) },
+        { "build_number", view_number(build->build_number) }, { "url", view_text(url) },
+        { "wanted_ms", view_number(build->wanted_ms) },
+        { "started_ms", view_number(build->started_ms) },
+        { "ended_ms", view_number(build->ended_ms) },
+        { "waited_ms", json_integer(build_waited_ms(&timed)) },
+        { "ran_ms", json_integer(build_ran_ms(&timed)) });
 }
 
 static json_t *build_of(const View *view, const Build *build)
 {
     /* Messages and log lines may have been stored under another configuration. */
     const RepoConfig *repo = config_repo(view->config, view->repo->name);
-    const char *log = repo && repo->report.log_lines ? build->excerpt : NULL;
+    bool shows_logs = repo && repo->report.log_lines;
     json_t *object = build_outline(view, build);
     json_object_update_new(
         object,
         OBJECT({ "cause", view_text(words_cause(view->pool, build, words_plain)) },
                { "failed_test_count", json_integer(build->failed_test_count) },
                { "failed_tests", failed_tests_of(build, repo && repo->report.test_messages) },
-               { "log", lines_of(log) }, { "steps", steps_of(build) }));
+               { "log", lines_of(shows_logs ? build->excerpt : NULL) },
+               { "log_kind", view_text(log_kind(build, shows_logs)) },
+               { "steps", steps_of(build) }));
     return object;
 }
 
-json_t *view_job(const View *view, const Job *job)
+json_t *view_job(const View *view, const Job *job, const List *other_failures)
 {
-    json_t *builds = json_array();
+    json_t *builds = json_array(), *others = json_array();
+    LIST_EACH (const OtherFailure, other, job->state == JOB_FAILED ? other_failures : NULL)
+        if (alike_other_failure(job, other))
+            json_array_append_new(others, json_integer(other->number));
     LIST_EACH (const Build, build, job->builds)
         json_array_append_new(builds, build_of(view, build));
     return OBJECT(
@@ -274,7 +288,7 @@ json_t *view_job(const View *view, const Job *job)
         { "flaky", json_boolean(job_is_flaky(job)) },
         { "passed_on_retest", json_boolean(job_passed_on_a_retest(job)) },
         { "target_broken_at", view_text(job_blames_target(job) ? job->broken_at.hex : NULL) },
-        { "carried_from", view_number(job->carried_from) },
+        { "also_failing_on", others }, { "carried_from", view_number(job->carried_from) },
         { "carried_from_pull", view_number(job->carried_pull) }, { "builds", builds });
 }
 
@@ -288,7 +302,8 @@ json_t *view_queued(const View *view, const Build *build, const LineBuild *in_li
                { "subject", view_subject(view, build->subject, build->base) },
                { "run", json_integer(build->run) }, { "job", view_text(build->name) },
                { "runner", view_text(build->runner) }, { "turn", view_number(in_line->turn) },
-               { "expected_start_ms", view_number(in_line->starts_ms) });
+               { "expected_start_ms", view_number(in_line->starts_ms) },
+               { "expected_end_ms", view_number(in_line->ends_ms) });
     json_object_update_new(object, build_outline(view, build));
     if (in_line->obstacle == OBSTACLE_STUCK)
         json_object_set_new(object, "waits_for", json_string("agent"));

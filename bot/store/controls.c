@@ -1,5 +1,6 @@
 #include "bot/store/controls.h"
 
+#include "base/text.h"
 #include "bot/policy/control.h"
 #include "bot/store/internal.h"
 
@@ -120,10 +121,40 @@ bool store_health_save(Store *store, const HealthReport *report, GError **error)
     return store_end(store, 0, error);
 }
 
+static bool is_alive(const Store *store, const Assignments *assignments, const char *name)
+{
+    LIST_EACH (const Replica, replica, assignments->replicas)
+        if (text_equal(replica->name, name))
+            return true;
+    return !store_is_shared(store);
+}
+
 List *store_health_reports(Store *store, Pool *pool, GError **error)
 {
+    Assignments assignments;
     store_begin(store, DB_READ);
-    List *reports =
+    const List *reports =
         rows_select(store->db, pool, &health_reports_table, "ORDER BY replica", NO_VALUES);
-    return store_end(store, 0, error) ? reports : NULL;
+    if (!store_end(store, 0, error) || !store_assignments(store, pool, &assignments, error))
+        return NULL;
+    List *live = pool_list(pool);
+    LIST_EACH (const HealthReport, report, reports)
+        if (is_alive(store, &assignments, report->replica))
+            list_add(live, report);
+    return live;
+}
+
+bool store_troubles(Store *store, Pool *pool, Troubles *troubles, GError **error)
+{
+    troubles->reports = store_health_reports(store, pool, error);
+    if (!troubles->reports)
+        return false;
+    store_begin(store, DB_READ);
+    troubles->pauses = pauses_load(store->db, pool);
+    troubles->held_up =
+        rows_select(store->db, pool, table_narrow(pool, &builds_table, " server path wait why "),
+                    "WHERE " BUILD_IS_LIVE " AND state <> 4 AND wish <> ?1"
+                    " AND (wait = ?2 OR is_stuck = 1) ORDER BY server, path",
+                    VALUES(V(WISH_STOP), V(WAIT_DISABLED)));
+    return store_end(store, 0, error);
 }

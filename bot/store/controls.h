@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bot/model/control.h"
+#include "bot/model/overview.h"
 #include "bot/store/store.h"
 
 /* Control: the pauses in force, oldest first. */
@@ -23,5 +24,8 @@ bool store_pause_expire(Store *store, const Control *pause, GError **error);
 /* Also forgets those of replicas that have gone. */
 bool store_health_save(Store *store, const HealthReport *report, GError **error);
 
-/* HealthReport. On SQLite it is left behind when the bot stops. */
+/* HealthReport, of the replicas that are alive. On SQLite it is left behind when the bot stops. */
 List *store_health_reports(Store *store, Pool *pool, GError **error);
+
+/* The same holds for its `reports`. */
+bool store_troubles(Store *store, Pool *pool, Troubles *troubles, GError **error);

@@ -11,11 +11,11 @@ G_STATIC_ASSERT(BUILD_WANTED == 0 && BUILD_POSTING == 1 && BUILD_QUEUED == 2 && 
 #define IS_UNFINISHED BUILD_IS_LIVE " AND state <> 4"
 
 #define JOB_RESULTS " name state earlier_builds carried_from failed_before failed_on_other_tree "
-#define JOB_AXES JOB_RESULTS "family axes runner required "
+#define JOB_AXES JOB_RESULTS "family axes runner required kind needs blame broken_at "
 #define BUILD_RESULTS " verdict wanted_ms started_ms ended_ms duration_ms agent_wait_ms "
-#define BUILD_AXES BUILD_RESULTS "cache_counted cache_hits cache_requests "
+#define BUILD_AXES BUILD_RESULTS "wait cache_counted cache_hits cache_requests "
 #define BUILD_PLACE                                                                                \
-    "kind server path base wish state wait why is_stuck build_number handle cause detail "         \
+    "kind server path base wish state why is_stuck build_number handle cause detail "              \
     "timeout_ms queue_timeout_ms name family runner "
 
 static const struct {
@@ -24,8 +24,9 @@ static const struct {
 } details[] = {
     [DETAIL_RESULTS] = { JOB_RESULTS, BUILD_RESULTS },
     [DETAIL_AXES] = { JOB_AXES, BUILD_AXES },
-    [DETAIL_ALL] = { JOB_AXES "kind server path needs carried_pull blame broken_at ",
-                     BUILD_AXES BUILD_PLACE "failed_test_count failed_tests excerpt steps " },
+    [DETAIL_ALL] = { JOB_AXES "server path carried_pull is_cut_short ", BUILD_AXES BUILD_PLACE
+                     "failed_test_count failed_tests excerpt excerpt_is_tail steps "
+                     "fault log_lines has_diagnostics explained " },
 };
 
 /* A run's list of changed files can be long. */
@@ -33,11 +34,12 @@ static const Table *runs_outline(Pool *pool)
 {
     return table_narrow(pool, &runs_table,
                         " head base target merged author source_branch reason asked_by "
-                        "created_ms ended_ms verdict ending cancelled_by ");
+                        "created_ms ended_ms verdict ending cancelled_by cancel_reason source_repo "
+                        "target_repo labels support ");
 }
 
-static List *select_slice(Db *db, Pool *pool, const Table *table, const char *where,
-                          const char *order, Values arguments, Slice *slice)
+List *history_select(Db *db, Pool *pool, const Table *table, const char *where, const char *order,
+                     Values arguments, Slice *slice)
 {
     slice->total = db_number(
         db, pool_printf(pool, "SELECT count(*) FROM %s %s", table->name, where), arguments);
@@ -57,23 +59,8 @@ static List *read_slice(Store *store, Pool *pool, const Table *table, const char
                         const char *order, Values arguments, Slice *slice, GError **error)
 {
     store_begin(store, DB_READ);
-    List *rows = select_slice(store->db, pool, table, where, order, arguments, slice);
+    List *rows = history_select(store->db, pool, table, where, order, arguments, slice);
     return store_end(store, 0, error) ? rows : NULL;
-}
-
-List *history_pulls(Store *store, Pool *pool, int64_t repo, PullFilter filter, Slice *slice,
-                    GError **error)
-{
-    static const char *const conditions[] = {
-        [PULLS_OPEN] = "open = 1 AND",
-        [PULLS_CLOSED] = "open = 0 AND",
-        [PULLS_ALL] = "",
-    };
-    /* One with no head has been woken, and not yet read. */
-    const char *where = pool_printf(pool, "WHERE %s head <> '' AND repo %s ?1", conditions[filter],
-                                    repo ? "=" : "<>");
-    return read_slice(store, pool, &pulls_table, where, "updated_at DESC, repo, number DESC",
-                      VALUES(V(repo)), slice, error);
 }
 
 const Pull *history_pull(Store *store, Pool *pool, int64_t repo, int number, GError **error)
@@ -118,6 +105,45 @@ List *history_runs(Store *store, Pool *pool, int64_t repo, int number, Slice *sl
                           VALUES(V(repo), V(number)), slice, error);
     return read_slice(store, pool, runs_outline(pool), "WHERE repo = ?1 AND subject > 0",
                       "created_ms DESC, subject DESC, run DESC", VALUES(V(repo)), slice, error);
+}
+
+List *history_other_runs(Store *store, Pool *pool, int64_t repo, int64_t since_ms, Slice *slice,
+                         GError **error)
+{
+    return read_slice(
+        store, pool, runs_outline(pool), "WHERE repo = ?1 AND subject < 0 AND created_ms >= ?2",
+        "created_ms DESC, subject, run DESC", VALUES(V(repo), V(since_ms)), slice, error);
+}
+
+List *history_forecasts(Store *store, Pool *pool, const Run *run, GError **error)
+{
+    store_begin(store, DB_READ);
+    List *forecasts = rows_select(store->db, pool, &forecasts_table, OF_RUN " ORDER BY server",
+                                  VALUES(RUN_KEY(run)));
+    return store_end(store, 0, error) ? forecasts : NULL;
+}
+
+List *history_departures(Store *store, Pool *pool, const Queue *queue, Slice *slice, GError **error)
+{
+    return read_slice(store, pool, &departures_table, "WHERE repo = ?1 AND base = ?2",
+                      "left_ms DESC, ticket DESC", VALUES(V(queue->repo), V(queue->name)), slice,
+                      error);
+}
+
+static const void *search_step_of(Pool *pool, const Value *row)
+{
+    return POOL_COPY(pool, (&(SearchStep){ (int)row[0].number, row[1].number }));
+}
+
+List *history_search(Store *store, Pool *pool, const Queue *queue, const char *job, GError **error)
+{
+    store_begin(store, DB_READ);
+    List *steps = db_map(store->db, pool,
+                         "SELECT run, state FROM jobs " OF_SUBJECT " AND name = ?3 AND run IN"
+                         " (SELECT run FROM runs " OF_SUBJECT " AND " RUN_IS_KEPT_BY_QUEUE ")"
+                         " ORDER BY run",
+                         VALUES(V(queue->repo), V(queue->subject), V(job)), search_step_of);
+    return store_end(store, 0, error) ? steps : NULL;
 }
 
 static void tally_jobs(const Value *row, void *context)
@@ -205,8 +231,9 @@ List *history_servers(Store *store, Pool *pool, GError **error)
     List *servers =
         db_map(store->db, pool,
                "SELECT server, count(CASE WHEN state = 0 THEN 1 END),"
-               " count(CASE WHEN state IN (1, 2) THEN 1 END), count(CASE WHEN state = 3 THEN 1 END)"
+               " count(CASE WHEN state IN (1, 2) OR (state = 3 AND wait = ?1) THEN 1 END),"
+               " count(CASE WHEN state = 3 AND wait <> ?1 THEN 1 END)"
                " FROM builds WHERE " IS_UNFINISHED " GROUP BY server ORDER BY server",
-               NO_VALUES, server_tally_of);
+               VALUES(V(WAIT_AGENT)), server_tally_of);
     return store_end(store, 0, error) ? servers : NULL;
 }

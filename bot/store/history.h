@@ -19,9 +19,22 @@ typedef enum {
     PULLS_ALL,
 } PullFilter;
 
-/* Pull, the last updated first. With `repo` 0, of every repository. */
-List *history_pulls(Store *store, Pool *pool, int64_t repo, PullFilter filter, Slice *slice,
-                    GError **error);
+typedef enum {
+    PULLS_LAST_UPDATED,
+    PULLS_LONGEST_WAITING,
+} PullOrder;
+
+typedef struct {
+    int64_t repo; /* 0: every one. */
+    PullFilter filter;
+    const List *words; /* Each must be in its title, its author or its number. */
+    Awaits awaits;     /* AWAITS_NOTHING: whatever it is. */
+    PullOrder order;
+    int64_t counts[AWAITS_COUNT]; /* Set by the call, without regard to `awaits`. */
+} PullSearch;
+
+/* Pull */
+List *history_pulls(Store *store, Pool *pool, PullSearch *search, Slice *slice, GError **error);
 
 /* Or ERROR_NOT_FOUND. */
 const Pull *history_pull(Store *store, Pool *pool, int64_t repo, int number, GError **error);
@@ -40,6 +53,20 @@ List *history_command_records(Store *store, Pool *pool, const Pull *pull, Slice 
 List *history_runs(Store *store, Pool *pool, int64_t repo, int number, Slice *slice,
                    GError **error);
 
+/* The same for the runs of branches, queues and merge groups that began at `since_ms` or later. */
+List *history_other_runs(Store *store, Pool *pool, int64_t repo, int64_t since_ms, Slice *slice,
+                         GError **error);
+
+/* Forecast: those that the run's status goes by. */
+List *history_forecasts(Store *store, Pool *pool, const Run *run, GError **error);
+
+/* Departure, newest first. */
+List *history_departures(Store *store, Pool *pool, const Queue *queue, Slice *slice,
+                         GError **error);
+
+/* SearchStep, oldest first, of the runs that the queue still has a use for. */
+List *history_search(Store *store, Pool *pool, const Queue *queue, const char *job, GError **error);
+
 /* Or ERROR_NOT_FOUND. */
 const RunTally *history_tally(Store *store, Pool *pool, int64_t repo, int number, int run,
                               GError **error);
@@ -47,7 +74,7 @@ const RunTally *history_tally(Store *store, Pool *pool, int64_t repo, int number
 /* Fields that a level leaves out are zero or NULL. */
 typedef enum {
     DETAIL_RESULTS, /* Names, states and times. */
-    DETAIL_AXES,    /* Also what a breakdown needs. */
+    DETAIL_AXES,    /* Also what a breakdown and advice need. */
     DETAIL_ALL,     /* All but parameters and the executors' bookkeeping. */
 } Detail;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "bot/store/history.h"
 #include "bot/store/rows.h"
 #include "bot/store/store.h"
 
@@ -126,6 +127,11 @@ void check_runs_load(Db *db, Pool *pool, Snapshot *snapshot);
 void check_runs_save(Db *db, const Decision *decision);
 /* Stores a press of the re-run button, and wakes its pull request, if the check run is ours. */
 void check_runs_note_press(Db *db, const Wake *wake);
+/* Stores the text by which a search finds it. */
+void search_index_pull(Db *db, const Pull *pull);
+/* A slice of the rows that `where` selects. Sets the slice's `total`. */
+List *history_select(Db *db, Pool *pool, const Table *table, const char *where, const char *order,
+                     Values arguments, Slice *slice);
 /* Control, oldest first. */
 List *pauses_load(Db *db, Pool *pool);
 /* Fills in the snapshot's forecasts, and the typical times of its run's jobs. */

@@ -32,8 +32,15 @@ void line_load(Db *db, Pool *pool, Snapshot *snapshot)
         snapshot->queue_run = runs_load(db, pool, entry->repo, entry->subject, entry->run);
 }
 
-static void leave(Db *db, const Pull *stored)
+static void leave(Db *db, const Pull *stored, Departure departure)
 {
+    departure.repo = stored->repo;
+    departure.number = stored->number;
+    departure.ticket = stored->line_ticket;
+    departure.base = stored->base;
+    departure.head = stored->head;
+    departure.left_ms = clock_now_ms();
+    rows_put(db, &departures_table, &departure, OWNER_NOBODY);
     db_run(db, "UPDATE pulls SET in_line = 0, line_ticket = 0 " OF_PULL,
            VALUES(V(stored->repo), V(stored->number)));
     queues_wake(db, stored->repo, stored->base, false);
@@ -54,7 +61,7 @@ bool line_save(Db *db, const Snapshot *snapshot, const Decision *decision)
     const Pull *stored = snapshot->pull, *pull = &decision->pull;
     if (!pull->in_line) {
         if (stored->line_ticket)
-            leave(db, stored);
+            leave(db, stored, decision->departure);
         return stored->line_ticket != 0;
     }
     if (!stored->line_ticket)
@@ -69,7 +76,7 @@ bool line_save(Db *db, const Snapshot *snapshot, const Decision *decision)
 bool store_leave_line(Store *store, const Pull *pull, GError **error)
 {
     store_begin(store, DB_WRITE);
-    leave(store->db, pull);
+    leave(store->db, pull, (Departure){ LEFT_UNREADABLE });
     return store_end(store, RING(TOPIC_PULLS), error);
 }
 
@@ -96,7 +103,7 @@ bool store_merge_outcome(Store *store, const Pull *pull, GError **error)
     rows_update(store->db, &pulls_table, pull, OWNER_WORKER);
     subjects_wake(store->db, pull->repo, pull->number);
     if (pull->in_line && sha_equal(&pull->landed, &pull->head))
-        leave(store->db, pull);
+        leave(store->db, pull, (Departure){ LEFT_LANDED });
     else if (pull->in_line)
         queues_wake(store->db, pull->repo, pull->base, false);
     return store_end(store, RING(TOPIC_PULLS), error);

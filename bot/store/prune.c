@@ -91,6 +91,7 @@ static guint prune_groups(Db *db, Pool *pool)
 /* The newest command stays, so that the ids go on counting up. */
 static void prune_records(Db *db, int64_t before_ms)
 {
+    db_run(db, "DELETE FROM departures WHERE left_ms < ?1", VALUES(V(before_ms)));
     db_run(db, "DELETE FROM job_times WHERE updated_ms < ?1", VALUES(V(before_ms)));
     db_run(db,
            "DELETE FROM controls WHERE at_ms < ?1 AND ended_ms < ?1 AND NOT (" PAUSE_IS_IN_FORCE ")"

@@ -1,5 +1,6 @@
 /* Loading a snapshot, and committing a decision. */
 #include "base/error.h"
+#include "base/text.h"
 #include "bot/policy/dispatch.h"
 #include "bot/policy/run/jobs.h"
 #include "bot/store/internal.h"
@@ -73,6 +74,10 @@ static unsigned save_pull(Db *db, const Snapshot *snapshot, const Decision *deci
     const Pull *pull = &decision->pull;
     unsigned topics = 0;
     rows_update(db, &pulls_table, pull, OWNER_WORKER);
+    if (snapshot->pull->standing == STANDING_UNTESTED || /* As after a migration. */
+        !text_equal(pull->title, snapshot->pull->title) ||
+        !text_equal(pull->author, snapshot->pull->author))
+        search_index_pull(db, pull);
     Priority priority = dispatch_next_priority(pull);
     if (priority != PRIORITY_NORMAL)
         subjects_set_priority(db, pull->repo, pull->number, priority);

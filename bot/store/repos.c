@@ -24,6 +24,7 @@ bool store_repo_save(Store *store, const Repo *repo, const List *dormant, Refres
     LIST_EACH (const Pull, pull, dormant) {
         rows_put(db, &subjects_table, &(Subject){ pull->repo, pull->number }, OWNER_NOBODY);
         rows_put(db, &pulls_table, pull, OWNER_NOBODY);
+        search_index_pull(db, pull);
     }
     if (refresh != REFRESH_NONE)
         subjects_wake_unhurried(db, repo->id, refresh == REFRESH_WITH_RUNS);

@@ -20,6 +20,7 @@
 
 G_STATIC_ASSERT(KIND_WORKFLOW == 1 && VERDICT_PASSED == 1);
 G_STATIC_ASSERT(FETCH_FAILED == 1 && FETCH_MERGED == 2 && FETCH_CONFLICT == 3 && FETCH_UNRELATED == 4);
+G_STATIC_ASSERT(STANDING_MERGED == 1 && STANDING_CLOSED == 2);
 
 static const char *const migrations[] = {
     "CREATE TABLE repos (id" NUMBER "name" TEXT "full_name" TEXT "first_seen_s" NUMBER
@@ -266,6 +267,14 @@ static const char *const migrations[] = {
     " WHERE (r.repo, r.subject, r.run) = (pulls.repo, pulls.number, pulls.run))"
     " WHERE merge_refusal <> '' AND EXISTS (SELECT 1 FROM runs r"
     " WHERE (r.repo, r.subject, r.run) = (pulls.repo, pulls.number, pulls.run));",
+
+    /* An open pull request gets its standing at the refresh that follows every upgrade. */
+    ADD("pulls", "standing" NUMBER_COLUMN) ADD("pulls", "awaits" NUMBER_COLUMN)
+    ADD("pulls", "awaits_since_ms" NUMBER_COLUMN) ADD("pulls", "search_text" TEXT_COLUMN)
+    "UPDATE pulls SET search_text = lower(title) || ' @' || lower(author) || ' #' || number || ' ',"
+    " standing = CASE WHEN open = 1 THEN 0 WHEN reason = 'Merged' THEN 1 ELSE 2 END;"
+    "CREATE TABLE departures (repo" NUMBER "number" NUMBER "ticket" NUMBER "base" TEXT "head" TEXT
+    "cause" NUMBER "detail" TEXT "run" NUMBER "left_ms" NUMBER "PRIMARY KEY (repo, number, ticket));",
 };
 /* clang-format on */
 

@@ -54,7 +54,7 @@ TABLE(pulls, KEY(repo), KEY(number), WORKER(title), WORKER(author), WORKER(open)
       WORKER(reread_ms), WORKER(only_builds), WORKER(bot_id), WORKER(retest_jobs),
       WORKER(cancelled_jobs), WORKER(failed_last), WORKER(ejection), WORKER(ejected_for),
       WORKER(watched_checks), WORKER(tried_on), WORKER(landed), WORKER(is_cleared), WORKER(is_approved),
-      WORKER(check_runs), ONCE(line_ticket),
+      WORKER(check_runs), WORKER(standing), WORKER(awaits), WORKER(awaits_since_ms), ONCE(line_ticket),
       ONCE(hinted_ms), ONCE(labeled_head), ONCE(labeled_s), ONCE(listed_head),
       ONCE(listed_since_s));
 #undef ROW
@@ -82,6 +82,11 @@ TABLE(queues, KEY(repo), KEY(subject), ONCE(name), WORKER(runs), WORKER(watched_
 TABLE(queue_entries, KEY(repo), KEY(subject), KEY(number), WORKER(ticket), WORKER(head), WORKER(place),
       WORKER(state), WORKER(batch), WORKER(run), WORKER(job), WORKER(conflicts), WORKER(onto),
       WORKER(fetched_ms), WORKER(ends_batch), WORKER(is_under_test), WORKER(set_aside_on), WORKER(words));
+#undef ROW
+
+#define ROW Departure
+TABLE(departures, KEY(repo), KEY(number), KEY(ticket), ONCE(base), ONCE(head), ONCE(cause), ONCE(detail),
+      ONCE(run), ONCE(left_ms));
 #undef ROW
 
 #define ROW MergeGroup

@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "bot/web/api.h"
+#include "bot/web/api/api.h"
 #include "bot/web/assets.h"
 #include "bot/web/listener.h"
 #include "bot/web/metrics.h"
@@ -126,7 +126,7 @@ static Reply answer_api(Pool *pool, const Site *site, const Config *config,
     MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, query);
     g_autoptr(GError) error = NULL;
     Reply reply = { MHD_HTTP_OK, "application/json",
-                    api_answer(pool, site->store, config, path, query, &error) };
+                    api_answer(pool, site, config, path, query, &error) };
     if (reply.body)
         return reply;
 

@@ -7,16 +7,21 @@ static const struct {
     const char *pattern; /* Of the part's name. */
     const char *words;
     bool is_counted;
+    const char *effect;
 } kinds[] = {
-    { "database", "database: failing" },
-    { "database connection", "database connection: failing" },
-    { "GitHub's rate limit", "GitHub's rate limit: reached" },
-    { "the budget for comments", "the budget for comments: spent" },
+    { "database", "database: failing", false, "The database fails, so no work gets done" },
+    { "database connection", "database connection: failing", false,
+      "The database cannot be reached, so no work gets done" },
+    { "GitHub's rate limit", "GitHub's rate limit: reached", false,
+      "GitHub's rate limit is reached, so pull requests may be out of date" },
+    { "the budget for comments", "the budget for comments: spent", false, "Comments are delayed" },
     { "actions", "GitHub Actions: failing" },
-    { "jenkins *", "Jenkins servers that fail", true },
-    { "writing to *", "repositories that cannot be written to", true },
-    { "git mirror of *", "git mirrors with no room", true },
-    { "*/*", "repositories that cannot be read", true },
+    { "jenkins *", "Jenkins servers that fail", true, "Builds are held up" },
+    { "writing to *", "repositories that cannot be written to", true,
+      "Statuses and comments do not reach GitHub" },
+    { "git mirror of *", "git mirrors with no room", true, "New commits cannot be tested" },
+    { "*/*", "repositories that cannot be read", true,
+      "GitHub cannot be read, so pull requests may be out of date" },
     { "*", "other parts that fail", true },
 };
 
@@ -34,6 +39,11 @@ static size_t kind_of(const char *part)
     while (!g_pattern_match_simple(kinds[kind].pattern, part))
         kind++;
     return kind;
+}
+
+const char *readiness_effect(const char *part)
+{
+    return kinds[kind_of(part)].effect;
 }
 
 const char *readiness_in_public(Pool *pool, const List *problems)

@@ -50,6 +50,8 @@ void approval_assess(Evaluation *eval)
             counts = evaluation_is_maintainer(eval, review->author);
         if (counts == ANSWER_YES)
             list_add(objects ? approval.objectors : approval.approvers, review->author.login);
+        approval.objects_to_head |=
+            objects && counts == ANSWER_YES && sha_equal(&review->commit, &eval->pull->head);
         approval.known &= counts != ANSWER_UNKNOWN;
         possible_approvals += !objects && counts != ANSWER_NO;
     }

@@ -229,6 +229,8 @@ Decision *pull_decide(Pool *pool, const Snapshot *snapshot, const Config *config
         out->trouble = trouble;
         stand_still(&eval);
     }
+    departure_note(&eval);
+    standing_assess(&eval);
     plan_next_refresh(&eval);
     note_reads(&eval);
     return out;
@@ -252,6 +254,7 @@ static bool report_progress(Evaluation *eval)
     update_run(eval);
     push_steer(eval);
     announce(eval);
+    standing_assess(eval);
     return text_is_set(stored->planned_for) &&
            text_equal(out->run->planned_for, stored->planned_for) &&
            count_builds(out->run) == count_builds(stored) && !out->push &&
@@ -303,6 +306,8 @@ Decision *pull_decide_removal(Pool *pool, const Snapshot *snapshot, int64_t now_
     out->pull.commands_from_s = MAX(out->pull.commands_from_s, out->pull.updated_at_s + 1);
     out->spent_presses = snapshot->presses;
     check_run_steer(&eval);
+    departure_note(&eval);
+    standing_assess(&eval);
     return out;
 }
 

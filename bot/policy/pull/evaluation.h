@@ -127,6 +127,12 @@ void push_steer(Evaluation *eval);
 /* merge.c */
 Merging merge_consider(Evaluation *eval);
 
+/* departure.c: says why, if it has just left its queue. */
+void departure_note(Evaluation *eval);
+
+/* standing.c: sets the pull request's `standing`, and what it awaits since when. */
+void standing_assess(Evaluation *eval);
+
 /* approval.c */
 void approval_assess(Evaluation *eval);
 

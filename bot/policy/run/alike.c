@@ -61,3 +61,14 @@ const char *alike_log_key(Pool *pool, const Build *build)
     const char *text = places->len ? list_join(pool, places, "\n") : build->excerpt;
     return text_is_set(text) ? without_noise(pool, text) : NULL;
 }
+
+bool alike_other_failure(const Job *job, const OtherFailure *other)
+{
+    const Build *build = list_last(job->builds);
+    if (!text_equal(job->name, other->job))
+        return false;
+    LIST_EACH (const Pair, test, build->failed_tests)
+        if (pairs_get(other->failed_tests, test->name))
+            return true;
+    return !list_size(build->failed_tests) || !list_size(other->failed_tests);
+}

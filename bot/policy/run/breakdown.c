@@ -14,7 +14,7 @@ static void add_time(Times *times, int64_t duration_ms)
 
 static bool has_run(const Build *build)
 {
-    return build && build->started_ms && build->verdict != VERDICT_NONE;
+    return build && build->started_ms && build->ended_ms;
 }
 
 static void add_job(Figures *figures, const Job *job)

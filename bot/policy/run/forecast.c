@@ -58,7 +58,7 @@ static Outlook *outlook_of(const Playing *playing, const LineBuild *build)
     return g_hash_table_lookup(playing->outlooks, &RUN_ID(build));
 }
 
-static void expect_end(Playing *playing, const LineBuild *build, int64_t start_ms)
+static void expect_end(Playing *playing, LineBuild *build, int64_t start_ms)
 {
     Outlook *outlook = outlook_of(playing, build);
     int64_t takes_ms = schedule_expects_stuck(playing->schedule, build)
@@ -70,12 +70,14 @@ static void expect_end(Playing *playing, const LineBuild *build, int64_t start_m
         end.at_ms = playing->now_ms + takes_ms / 10;
     /* How long the server itself will keep a build waiting, the line does not show. */
     bool waits_on_server = build->wait != WAIT_NONE && build->wait != WAIT_SLOT;
-    outlook->has_unknown_end |= waits_on_server || late_ms > MAX(ROUGHNESS_MS, takes_ms / 4);
+    bool is_unknown = waits_on_server || late_ms > MAX(ROUGHNESS_MS, takes_ms / 4);
+    outlook->has_unknown_end |= is_unknown;
+    build->ends_ms = is_unknown ? 0 : if_known(playing, end.at_ms);
     outlook->forecast.ends_ms = MAX(outlook->forecast.ends_ms, end.at_ms);
     g_sequence_insert_sorted(playing->ends, POOL_COPY(playing->pool, &end), by_time, NULL);
 }
 
-static void note_present(Playing *playing, const LineBuild *build)
+static void note_present(Playing *playing, LineBuild *build)
 {
     if (build->state == BUILD_WANTED)
         return;
@@ -134,7 +136,7 @@ List *forecast_line(Pool *pool, const Line *line, const ServerConfig *server, in
         g_hash_table_insert(playing.outlooks, POOL_COPY(scratch, &RUN_ID(run)),
                             POOL_COPY(scratch, &outlook));
     }
-    LIST_EACH (const LineBuild, build, line->builds)
+    LIST_EACH (LineBuild, build, line->builds)
         note_present(&playing, build);
     List *outlooks = play(&playing, server);
     LIST_EACH (const LineBuild, build, line->builds) {
@@ -159,7 +161,7 @@ List *forecast_line(Pool *pool, const Line *line, const ServerConfig *server, in
 
 static int64_t rank_of(const LineBuild *build)
 {
-    return build->state == BUILD_RUNNING  ? -1
+    return build->state == BUILD_RUNNING && build->wait != WAIT_AGENT ? -1
            : build->state != BUILD_WANTED ? 0
                                           : build->turn ?: INT_MAX;
 }

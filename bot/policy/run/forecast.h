@@ -4,7 +4,7 @@
 #include "bot/model/line.h"
 
 /* Forecast, one for each run of the line, those with a place first and in that order. It also fills
- * in each waiting build's `obstacle`, `turn` and `starts_ms`. */
+ * in each build's `ends_ms`, and each waiting one's `obstacle`, `turn` and `starts_ms`. */
 List *forecast_line(Pool *pool, const Line *line, const ServerConfig *server, int64_t now_ms);
 
 /* Sorts LineBuild that have been through a forecast: running, then queued, then by their turn, then

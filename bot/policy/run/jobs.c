@@ -98,6 +98,11 @@ List *run_own_troubles(Pool *pool, const Run *run)
     return troubles;
 }
 
+bool run_fails_only_by_target(Pool *pool, const Run *run)
+{
+    return run_count_blaming_target(run) && !run_own_troubles(pool, run)->len;
+}
+
 bool job_is_flaky(const Job *job)
 {
     return job->state == JOB_PASSED && job_has_failed_on_its_tree(job);

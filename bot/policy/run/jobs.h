@@ -56,6 +56,9 @@ int run_count_blaming_target(const Run *run);
  * optional one does if it blocks a required one. */
 List *run_own_troubles(Pool *pool, const Run *run);
 
+/* Whether all that keeps it from passing is the target's fault. */
+bool run_fails_only_by_target(Pool *pool, const Run *run);
+
 /* How many of the run's jobs are in this state. */
 int run_count(const Run *run, JobState state);
 

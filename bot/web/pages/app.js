@@ -1,81 +1,191 @@
-// Chooses the page from the address's fragment, and keeps it up to date. Every address is relative,
-// so the dashboard works under any path prefix.
-import {
-  branchPage, branchesPage, jobsPage, mergeQueuePage, pullPage, pullsPage, queuePage,
-} from "./lists.js";
-import { el } from "./parts.js";
+// Chooses the page from the address, and keeps it up to date or says that it is not.
+import { changed, chosen, currentPath, parameters } from "./address.js";
+import { Refusal, get } from "./api.js";
+import { branchPage, branchesPage } from "./branches.js";
+import { el, fixed, focus, patch } from "./dom.js";
+import { jobsPage } from "./jobs.js";
+import { mergeGroupPage, mergeQueuePage, mergesPage } from "./merges.js";
+import { showHealth, showTrouble } from "./notices.js";
+import { empty } from "./parts.js";
+import { pullPage, pullsPage } from "./pulls.js";
+import { queuePage } from "./queue.js";
 import { runPage } from "./run.js";
 
-const REFRESH_MS = 3000;
-const PAGES = [
-  [/^\/?$/, "pulls", pullsPage],
-  [/^\/queue$/, "queue", queuePage],
-  [/^\/jobs$/, "jobs", jobsPage],
-  [/^\/(repos\/[\w.-]+\/[\w.-]+\/pulls\/\d+)$/, "pulls", pullPage],
-  [/^\/(repos\/[\w.-]+\/[\w.-]+\/pulls\/\d+)\/runs\/(\d+)$/, "pulls", runPage],
-  [/^\/branches$/, "branches", branchesPage],
-  [/^\/(repos\/[\w.-]+\/[\w.-]+\/branches\/[^/]+)$/, "branches", branchPage],
-  [/^\/(repos\/[\w.-]+\/[\w.-]+\/branches\/[^/]+)\/runs\/(\d+)$/, "branches", runPage],
-  [/^\/(repos\/[\w.-]+\/[\w.-]+\/merge-(?:queues|groups)\/[^/]+)$/, "pulls", mergeQueuePage],
-  [/^\/(repos\/[\w.-]+\/[\w.-]+\/merge-(?:queues|groups)\/[^/]+)\/runs\/(\d+)$/, "pulls", runPage],
-];
-const main = document.querySelector("main");
-const trouble = document.getElementById("trouble");
-let visit = null;
-let isPressed = false;
+const REFRESH_MS = 3000, TYPING_MS = 200, SCROLLING_MS = 150;
 
-// A page has `load()` for its data and `draw(data)` for its elements. It may have `refreshMs(data)`.
-function open() {
-  clearTimeout(visit?.timer);
-  const [path, query] = location.hash.slice(1).split("?");
-  const [pattern, section, make] = PAGES.find(([each]) => each.test(path)) ?? [];
+/** @param {string} rest Of a subject's route, after its repository. */
+const subject = (rest) => `(repos/[\\w.-]+/[\\w.-]+/${rest})`;
+const RUN = "/runs/(\\d+)";
+
+/** A path's pattern, the section that it belongs to, and its page. @type {[string, string, Page<any>][]} */
+const PAGES = [
+  ["", "pulls", pullsPage],
+  ["queue", "queue", queuePage],
+  ["jobs", "jobs", jobsPage],
+  ["branches", "branches", branchesPage],
+  ["merges", "merges", mergesPage],
+  [subject("pulls/\\d+"), "pulls", pullPage],
+  [subject("pulls/\\d+") + RUN, "pulls", runPage],
+  [subject("branches/[^/]+"), "branches", branchPage],
+  [subject("branches/[^/]+") + RUN, "branches", runPage],
+  [subject("merge-queues/[^/]+"), "merges", mergeQueuePage],
+  [subject("merge-groups/[^/]+"), "merges", mergeGroupPage],
+  [subject("merge-(?:queues|groups)/[^/]+") + RUN, "merges", runPage],
+];
+/** @type {Page<any>} */
+const NO_PAGE = {
+  loadsBy: /^$/, load: () => Promise.reject(new Refusal("there is no such page")), draw: () => null,
+};
+
+/** @param {string} path */
+function route(path) {
+  for (const [pattern, section, page] of PAGES) {
+    const match = new RegExp(`^/${pattern}/?$`).exec(path);
+    if (match) return { section, page, parts: match.slice(1) };
+  }
+  return { section: "", page: NO_PAGE, parts: [] };
+}
+
+/**
+ * One page with one set of data. Choosing among that data does not begin another.
+ * @typedef {object} Visit
+ * @property {string} path
+ * @property {string} request The parameters that it was loaded by.
+ * @property {Page<any>} page
+ * @property {string[]} parts
+ * @property {unknown} [data]
+ * @property {number} loadedAt By the browser's clock; 0 at first.
+ * @property {boolean} [hasFailed]
+ * @property {boolean} [isLoading]
+ * @property {boolean} [keepsPlace] It goes on from the visit before, on the same path.
+ */
+
+const main = fixed("main");
+/** @type {Visit | undefined} */
+let visit;
+/** The list whose next page the reader has asked for. @type {Element | null | undefined} */
+let turnedList;
+let refreshTimer = 0, scrollTimer = 0;
+
+/** @param {Content} contents */
+function show(contents) {
+  patch(main, contents);
+  document.title = [main.querySelector("h1")?.textContent, "autotester"].filter(Boolean).join(" · ");
+}
+
+function notePlace() {
+  clearTimeout(scrollTimer);
+  if (visit?.loadedAt) history.replaceState({ scrollY }, "");
+}
+
+/** Where the reader was at this address; else at the job that it names, or at the top. @param {Visit} mine */
+function findPlace(mine) {
+  if (history.state) return scrollTo(0, history.state.scrollY);
+  if (mine.keepsPlace) return turnedList?.scrollIntoView({ block: "start" });
+  scrollTo(0, 0);
+  if (chosen("job")) main.querySelector("[aria-expanded=true]")?.scrollIntoView({ block: "center" });
+}
+
+/** @param {Visit} mine @param {string} cause */
+const outOfDate = (mine, cause) =>
+  `Not up to date: ${cause}. This is how things stood at ${new Date(mine.loadedAt).toLocaleString()}.`;
+
+/** @param {Visit} mine */
+const periodOf = (mine) => (mine.loadedAt && mine.page.refreshMs?.(mine.data)) || 0;
+
+/** @param {Visit} mine */
+async function load(mine) {
+  const isDue = mine.hasFailed || Date.now() - mine.loadedAt >= periodOf(mine);
+  const [data] = await Promise.all([isDue && mine.page.load(...mine.parts), get("health").then(showHealth)]);
+  if (mine !== visit || !isDue) return;
+  const isFirst = !mine.loadedAt;
+  Object.assign(mine, { data, loadedAt: Date.now(), hasFailed: false });
+  show(mine.page.draw(data));
+  showTrouble(null);
+  if (isFirst) findPlace(mine);
+}
+
+/** @param {Visit} mine @param {Error} error */
+function fail(mine, error) {
+  mine.hasFailed = true;
+  if (mine.loadedAt) return showTrouble(outOfDate(mine, error.message));
+  show([el("h1", "Nothing to show"),
+    error instanceof Refusal && empty("Check the address, or ", el("a", { href: "#/" }, "start again"), ".")]);
+  showTrouble(`Cannot show this: ${error.message}.`);
+}
+
+async function refresh() {
+  const mine = visit;
+  if (!mine || mine.isLoading) return;
+  clearTimeout(refreshTimer);
+  mine.isLoading = true;
+  if (!document.hidden || !mine.loadedAt)
+    await load(mine).catch((error) => { if (mine === visit) fail(mine, error); });
+  mine.isLoading = false;
+  if (mine !== visit) return;
+  main.ariaBusy = null;
+  refreshTimer = setTimeout(refresh, REFRESH_MS);
+}
+
+/** Follows a change of the address. @param {number} delayMs Before any request. */
+function open(delayMs = 0) {
+  clearTimeout(scrollTimer);
+  const path = currentPath(), before = visit;
+  const { section, page, parts } = route(path);
+  const request = JSON.stringify([...parameters()].filter(([name]) => page.loadsBy.test(name)).sort());
+  if (before?.path === path && before.request === request) {
+    if (before.loadedAt) show(page.draw(before.data));
+    return findPlace({ ...before, keepsPlace: true });
+  }
+  visit = { path, request, page, parts, loadedAt: 0, keepsPlace: before?.path === path };
   for (const link of document.querySelectorAll("nav a"))
     link.ariaCurrent = link.id === `nav-${section}` ? "page" : null;
-  trouble.hidden = true;
-  visit = {};
-  if (!make) return main.replaceChildren(el("p.empty", "There is no such page."));
-  visit.page = make(new URLSearchParams(query), draw, ...pattern.exec(path).slice(1));
-  refresh(visit);
+  main.ariaBusy = "true";
+  if (!visit.keepsPlace) show(empty("Loading…"));
+  if (before && !visit.keepsPlace) focus(main);
+  clearTimeout(refreshTimer);
+  refreshTimer = setTimeout(refresh, delayMs);
 }
 
-function draw() {
-  const { id, selectionStart, selectionEnd } = document.activeElement;
-  main.replaceChildren(...[visit.page.draw(visit.data)].flat(Infinity).filter(Boolean));
-  document.title = `${main.querySelector("h1").textContent} · autotester`;
-  const focused = id && document.getElementById(id);
-  if (!focused) return;
-  focused.focus({ preventScroll: true });
-  focused.setSelectionRange?.(selectionStart, selectionEnd);
+/**
+ * A button names an address. With `data-go`, Back undoes it; with `data-amend`, which only unfolds
+ * something, Back leaves the page.
+ * @param {DOMStringMap} wishes
+ */
+function press({ go, amend, showsRest, scrollsTo }) {
+  if (go) history.pushState(null, "", go);
+  else history.replaceState(null, "", amend);
+  open();
+  const first = showsRest && main.querySelector(`[data-rest-of="${CSS.escape(showsRest)}"]`);
+  if (first instanceof HTMLElement) focus(first.querySelector("a, button") ?? first);
+  if (scrollsTo) document.getElementById(scrollsTo)?.scrollIntoView({ block: "start" });
+  notePlace();
 }
 
-// Drawing would spoil a click, a selection, or a walk through the links by keyboard.
-function isReaderBusy() {
-  return isPressed || !getSelection().isCollapsed || main.querySelector(":focus-visible:not([id])");
-}
-
-async function refresh(mine) {
-  try {
-    if (document.hidden && mine.data) return;
-    const data = await mine.page.load();
-    if (mine !== visit) return;
-    trouble.hidden = true;
-    const isFirst = !mine.data;
-    mine.data = data;
-    if (isFirst || !isReaderBusy()) draw();
-    if (isFirst) scrollTo(0, 0);
-  } catch (error) {
-    if (mine !== visit) return;
-    if (!mine.data) main.replaceChildren();
-    trouble.textContent = `${mine.data ? "Not up to date" : "Cannot show this"}: ${error.message}`;
-    trouble.hidden = false;
-  } finally {
-    const wait = (mine.data && mine.page.refreshMs?.(mine.data)) || REFRESH_MS;
-    if (mine === visit) mine.timer = setTimeout(refresh, wait, mine);
-  }
-}
-
-addEventListener("pointerdown", () => { isPressed = true; });
-for (const type of ["pointerup", "pointercancel", "contextmenu"])
-  addEventListener(type, () => { isPressed = false; });
-addEventListener("hashchange", open);
+addEventListener("click", ({ target }) => {
+  notePlace();
+  const button = target instanceof Element && target.closest("button");
+  turnedList = target instanceof Element ? target.closest("[data-turns-page]")?.closest("section") : null;
+  if (button) press(button.dataset);
+});
+addEventListener("input", ({ target }) => {
+  if (!(target instanceof HTMLInputElement)) return;
+  turnedList = null;
+  history.replaceState(null, "", changed({ q: target.value, page: null }));
+  open(TYPING_MS);
+});
+addEventListener("scroll", () => {
+  clearTimeout(scrollTimer);
+  scrollTimer = setTimeout(notePlace, SCROLLING_MS);
+});
+addEventListener("beforeunload", notePlace);
+// A hidden page is not refreshed.
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden || !visit?.loadedAt) return;
+  if (Date.now() - visit.loadedAt > periodOf(visit) + 4 * REFRESH_MS)
+    showTrouble(outOfDate(visit, "asking the bot"));
+  refresh();
+});
+addEventListener("hashchange", () => open());
+history.scrollRestoration = "manual";
 open();

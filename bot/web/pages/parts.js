@@ -1,156 +1,159 @@
-// What the pages share. Elements are made only by `el`, which can add text but never markup.
+// What the pages show alike.
+import { changed, chosen, parameters, runHref, toggled } from "./address.js";
+import { now } from "./api.js";
+import { el } from "./dom.js";
+import { admittedBy, duration, roughly, runState, startedFor } from "./words.js";
 
-// el("a.big.red", { href }, "text", child, [children]). Null, false and "" are left out.
-export function el(selector, ...contents) {
-  const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag);
-  element.classList.add(...classes.filter(Boolean));
-  for (const content of contents.flat(Infinity)) {
-    if (content === null || content === undefined || content === false) continue;
-    if (content.constructor !== Object) {
-      element.append(content);
-      continue;
-    }
-    const { style, ...properties } = content;
-    Object.assign(element, properties);
-    Object.assign(element.style, style);
-  }
-  return element;
-}
+/** A job's states, in the order in which lists show them. */
+export const JOB_STATES = [
+  "failed", "error", "running", "queued", "waiting", "passed", "blocked", "cancelled", "dropped",
+];
 
-let botNowMs = 0;
-
-export async function get(path, parameters = {}) {
-  const url = new URL(`api/v1/${path}`, location.origin + location.pathname);
-  url.search = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
-  const reply = await fetch(url).catch(() => { throw new Error("the bot does not answer"); });
-  const body = await reply.json().catch(() => null);
-  if (!reply.ok || !body) throw new Error(body?.error ?? `HTTP ${reply.status}`);
-  botNowMs = body.now_ms;
-  return body;
-}
-
-export async function getAll(path, parameters = {}) {
-  const items = [];
-  for (let page = 1; page;) {
-    const reply = await get(path, { ...parameters, page, per_page: 500 });
-    items.push(...reply.items);
-    page = reply.next_page;
-  }
-  return items;
-}
-
-export const now = () => botNowMs;
-export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
-export const percent = (part, whole) => `${whole ? (100 * part) / whole : 0}%`;
-export const sentence = (text) => text?.replace(/^[a-z]/, (letter) => letter.toUpperCase());
-export const sha = (hex) => el("code", { title: hex }, hex?.slice(0, 10));
-export const pullHref = ({ repo, number }) => `#/repos/${repo}/pulls/${number}`;
-export const subjectHref = (it) => `#/${it.subject}`;
-const isOfQueue = (it) => /^repos\/[^/]+\/[^/]+\/merge-/.test(it.subject);
-export const subjectName = (it) =>
-  (it.branch ? `${it.repo}@${it.branch}${isOfQueue(it) ? " (merge queue)" : ""}` : `${it.repo}#${it.number}`);
-export const runHref = (run) => `${subjectHref(run)}/runs/${run.run}`;
-export const outside = (url, ...label) => el(url ? "a" : "span", url && { href: url }, label);
-export const empty = (text) => el("p.empty", text);
-export const meta = (...facts) => el("p.meta", facts.filter(Boolean).map((fact) => el("span", fact)));
-
-export function duration(ms) {
-  const s = Math.max(0, Math.floor(ms / 1000)), m = Math.floor(s / 60), h = Math.floor(m / 60);
-  const pair = (big, unit, small, part) => `${big}${unit}${small ? ` ${small}${part}` : ""}`;
-  if (h >= 48) return pair(Math.floor(h / 24), "d", h % 24, "h");
-  return h ? pair(h, "h", m % 60, "m") : m ? pair(m, "m", s % 60, "s") : `${s}s`;
-}
-
-export function ago(ms) {
-  const minutes = Math.floor((now() - ms) / 60000);
-  return el("time", { title: new Date(ms).toLocaleString() },
-    minutes < 1 ? "just now" : `${duration(minutes * 60000)} ago`);
-}
-
-// In the order in which lists show them. The sign says what the colour does.
-export const SIGNS = {
+/** The sign says what the colour does. @type {Record<string, string>} */
+const SIGNS = {
   failed: "✕", error: "!", running: "●", queued: "○", waiting: "○", passed: "✓", blocked: "–",
-  cancelled: "–", dropped: "–",
+  cancelled: "–", dropped: "–", asking: "?", stale: "↻", merged: "↳", closed: "⊘",
 };
-const WAITS = {
-  slot: "for a free slot", server: "for the server to come back", queue: "in the server's queue",
-  agent: "for an agent", branch: "for its branch", hold: "on hold",
-  pause: "for an admin's pause to end", disabled: "for its Jenkins job to be enabled",
-};
-// What a build waits for, with the server's or the admin's own words. Otherwise its state.
-export const standing = (build) => (build.waits_for
-  ? `waits ${WAITS[build.waits_for]}${build.why ? `: ${build.why}` : ""}` : build.state);
-export const sign = (state) =>
-  el(`span.sign.${state}`, { title: state, role: "img", ariaLabel: state }, SIGNS[state]);
+
+/** @param {string} state @param {string} label */
+export const sign = (state, label = state) =>
+  el(`span.sign.${state}`, { title: label, role: "img", "aria-label": label }, SIGNS[state]);
+
+/** @param {string} state @param {string} text */
 export const badge = (state, text = state) => el(`span.badge.${state}`, text);
 
+/** @param {number} part @param {number} whole */
+export const percent = (part, whole) => `${whole ? (100 * part) / whole : 0}%`;
+
+/** @param {string} hex */
+export const sha = (hex) => el("code", { title: hex }, hex.slice(0, 10));
+
+/** @param {string} repoUrl @param {string} hex */
+export const commit = (repoUrl, hex) => el("a", { href: `${repoUrl}/commit/${hex}` }, sha(hex));
+
+/** A link, if there is an address. @param {string | null | undefined} href @param {...Content} label */
+export const link = (href, ...label) => el(href ? "a" : "span", { href }, label);
+
+/** @param {...Content} contents */
+export const empty = (...contents) => el("p.empty", contents);
+
+/** @param {...Content} facts */
+export const meta = (...facts) => el("p.meta", facts.filter(Boolean).map((fact) => el("span", fact)));
+
+/** `key` tells it from the page's other cards. @type {(key: string, title: Content, ...contents: Content[]) => HTMLElement} */
+export const card = (key, title, ...contents) =>
+  el("section.card", { "data-key": key }, title && el("h2", title), contents);
+
+/** @type {(key: string | number, mark: Content, body: Content, side?: Content) => HTMLElement} */
+export const row = (key, mark, body, side) =>
+  el("div.row", { "data-key": key }, mark, el("div.grow", body), side);
+
+/** @param {Content} value @param {string} label */
+export const tile = (value, label) => el("div", el("b", value), el("small", label));
+
+/** @param {number} ms */
+export const ago = (ms) => el("time", { title: new Date(ms).toLocaleString() },
+  now() - ms < 60000 ? "just now" : `${roughly(now() - ms)} ago`);
+
+/** Dims the axes in "NAME (axis=value, ...)". @param {string} name */
+export function cellName(name) {
+  const [, family, axes] = /^(.*?)( \(\w+=.*\))?$/.exec(name) ?? [];
+  return [family, axes && el("small", axes)];
+}
+
+/** @param {Record<string, number>} counts By state. @param {number | null} [whole] */
 export function bar(counts, whole) {
-  const states = [...new Set(["passed", ...Object.keys(SIGNS)])].filter((state) => counts[state]);
+  const states = [...new Set(["passed", ...JOB_STATES])].filter((state) => counts[state]);
   const total = whole ?? states.reduce((sum, state) => sum + counts[state], 0);
   return el("span.bar", { title: states.map((state) => `${counts[state]} ${state}`).join(", ") },
     states.map((state) => el(`i.${state}`, { style: { width: percent(counts[state], total) } })));
 }
 
-export function progress({ counts }) {
+/** A link to the run that shows how far it has come. @param {Run | null} run */
+export function progress(run) {
+  if (!run) return null;
+  const { counts } = run, failures = counts.failed + counts.error;
   const total = Object.values(counts).reduce((a, b) => a + b) - counts.dropped;
-  const failures = counts.failed + counts.error;
-  return el("div.progress", bar({ ...counts, dropped: 0 }),
-    el("small", `${counts.passed} of ${total} passed`, failures > 0 && `, ${failures} failed`));
+  return el("a.side", { href: runHref(run, run.run) }, el("div.progress", bar({ ...counts, dropped: 0 }),
+    el("small", `${counts.passed} of ${total} passed`, failures > 0 && `, ${failures} failed`)));
 }
 
-export const card = (title, ...contents) => el("section.card", title && el("h2", title), contents);
-
-export function tabs(choices, chosen, href) {
-  return el("div.tabs", choices.map(([value, label]) =>
-    el("a", { href: href(value), ariaCurrent: value === chosen ? "true" : null }, label)));
+/**
+ * Links, one of which is the current one.
+ * @param {string} name The parameter. A new choice begins at the first page.
+ * @param {string} title For a screen reader.
+ * @param {[string, Content][]} choices Values and their labels.
+ * @param {string} current
+ */
+export function tabs(name, title, choices, current = chosen(name)) {
+  return el("div.tabs", { role: "group", "aria-label": title, "data-key": name },
+    choices.map(([value, label]) => el("a", {
+      href: changed({ [name]: value, page: null }), "data-key": value,
+      "aria-current": value.toLowerCase() === current.toLowerCase() || null,
+    }, label)));
 }
 
-// This page's address with some parameters changed.
-export function withQuery(query, changes) {
-  const next = Object.entries({ ...Object.fromEntries(query), page: "", ...changes });
-  const text = String(new URLSearchParams(next.filter(([, value]) => value)));
-  return `${location.hash.split("?")[0] || "#/"}${text && "?"}${text}`;
+/** The same for the repositories. @param {Repo[]} repos @returns {[string, Content][]} */
+export const repoChoices = (repos) => repos.map(({ name }) => [name, name]);
+
+/** @param {string} label */
+export const search = (label) =>
+  el("input", { id: "search", type: "search", placeholder: label, "aria-label": label, value: chosen("q"), maxlength: 120 });
+
+/** Whether `text` has every word of the search. @param {string} text */
+export function matches(text) {
+  return chosen("q").toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
 }
 
-export function pager(query, { page, next_page: next, total }, name = "page") {
-  const link = (to, label) => el("a", { href: withQuery(query, { [name]: to }) }, label);
-  return (page > 1 || next) && el("p.pager", page > 1 && link(page - 1, "← Previous"),
-    el("span", `Page ${page} · ${total} in all`), next && link(next, "Next →"));
+/**
+ * One page of a list, with links to the others.
+ * @template Item
+ * @param {Paged<Item>} list
+ * @param {string} name The parameter that holds the page's number.
+ * @param {(items: Item[]) => Content} drawItems
+ * @param {string} ifNone
+ * @returns {Content}
+ */
+export function paged({ items, total, page, next_page: next }, name, drawItems, ifNone) {
+  /** @type {(to: number, label: string) => HTMLElement} */
+  const turn = (to, label) =>
+    el("a", { href: changed({ [name]: to > 1 ? to : null }), "data-key": label, "data-turns-page": "" }, label);
+  if (!total) return empty(ifNone);
+  if (!items.length)
+    return empty(`Page ${page} is past the end of this list of ${total}. `, turn(1, "Go to the first page"));
+  return [drawItems(items), (page > 1 || next) && el("p.pager", page > 1 && turn(page - 1, "← Previous"),
+    el("span", `Page ${page} · ${total} in all`), next && turn(next, "Next →"))];
 }
 
-export function search(state, redraw) {
-  return el("input", {
-    id: "search", type: "search", placeholder: "Filter by name", ariaLabel: "Filter by name",
-    value: state.words ?? "",
-    oninput: (event) => { state.words = event.target.value; redraw(); },
-  });
+/**
+ * The first `limit` items, with a button for the rest. The first of those then gets the focus.
+ * @template Item
+ * @param {Item[]} items
+ * @param {number} limit
+ * @param {string} name Of this list, in the parameter `all`.
+ * @param {(item: Item) => HTMLElement} drawItem
+ */
+export function some(items, limit, name, drawItem) {
+  if (items.length <= limit || parameters().getAll("all").includes(name))
+    return items.map((item, index) => {
+      const element = drawItem(item);
+      if (index === limit) element.dataset.restOf = name;
+      return element;
+    });
+  return [...items.slice(0, limit).map(drawItem),
+    el("button.more", { "data-amend": toggled("all", name), "data-shows-rest": name }, `Show all ${items.length}`)];
 }
 
-export function matches(state, name) {
-  const words = (state.words ?? "").toLowerCase().split(/\s+/);
-  return words.every((word) => name.toLowerCase().includes(word));
+/** @param {Run} run */
+function runRow(run) {
+  const state = runState(run);
+  return row(run.run, sign(state), [
+    el("a.title", { href: runHref(run, run.run) }, `Run ${run.run}: ${state}`),
+    meta(startedFor(run), sha(run.head), admittedBy(run), ago(run.created_ms),
+      !!run.ended_ms && `took ${duration(run.ended_ms - run.created_ms)}`),
+  ], progress(run));
 }
 
-// Draws the first `state.shown` items, with a button for the rest.
-export function some(items, state, redraw, drawItem) {
-  return [
-    items.slice(0, state.shown).map(drawItem),
-    items.length > state.shown && el("button.more",
-      { onclick: () => { state.shown = Infinity; redraw(); } }, `Show all ${items.length}`),
-  ];
-}
-
-export const admittedBy = (run) =>
-  !run.branch && (run.inspector ? `inspected by ${run.inspector}` : "trusted author");
-
-export function startedFor(run) {
-  const by = run.asked_by ? ` by ${run.asked_by}` : "";
-  const pulls = run.pulls.map((number) => `#${number}`).join(", ");
-  return {
-    merge_queue: pulls ? `Merged with ${pulls}` : "The target by itself", merge_group: `GitHub's group of ${pulls}`,
-    new_head: "New commit", retest: `Retest${by}`, retest_all: `Full retest${by}`,
-    merge_line: "Retest for its turn to merge", target_fixed: "Retest after the target was fixed",
-    new_tip: "New tip", suspect: "Jobs that may be broken here", admin_retest: "Retest for an admin",
-  }[run.started_for];
-}
+/** A subject's runs. The parameter `runs` holds their page. @param {Paged<Run>} runs */
+export const runsCard = (runs, title = "Runs") =>
+  card("runs", title, paged(runs, "runs", (items) => items.map(runRow), "Nothing has run."));

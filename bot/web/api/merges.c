@@ -1,0 +1,101 @@
+/* Merge queues and merge groups. */
+#include "bot/store/queues.h"
+#include "bot/web/api/call.h"
+
+/* Gives an object that has a pull request's `number` its title and author. */
+static bool add_title(Call *call, json_t *object, GError **error)
+{
+    const Pull *pull = history_pull(call->store, call->pool, call->view.repo->id,
+                                    (int)json_int(object, "number"), error);
+    if (pull)
+        json_object_update_new(object, view_pull_title(pull));
+    return pull != NULL;
+}
+
+static json_t *show_merge_queue(Call *call, const void *item, GError **error)
+{
+    const Queue *queue = item;
+    const List *entries = store_queue_entries(call->store, call->pool, queue, error);
+    if (!entries)
+        return NULL;
+    g_autoptr(json_t) object = view_merge_queue(call_view_in(call, queue->repo), queue, entries);
+    size_t index;
+    json_t *entry;
+    json_array_foreach (json_at(object, "pulls"), index, entry)
+        if (!add_title(call, entry, error))
+            return NULL;
+    return g_steal_pointer(&object);
+}
+
+json_t *api_merge_queues(Call *call, GError **error)
+{
+    const List *queues = call_from_repos(call, store_queues, error);
+    return queues ? call_page(call, call_slice(call, queues), show_merge_queue, error) : NULL;
+}
+
+/* NULL unless a job has failed, and holds up the queue. */
+static const char *failing_job(const json_t *queue)
+{
+    size_t index;
+    const json_t *entry;
+    json_array_foreach (json_at(queue, "pulls"), index, entry) {
+        const char *state = json_text(entry, "state");
+        if (text_equal(state, "searching") || text_equal(state, "target_broken"))
+            return json_text(entry, "job");
+    }
+    return NULL;
+}
+
+static json_t *search_of(Call *call, const char *job, GError **error)
+{
+    const Queue *queue = call->queue;
+    const List *steps = history_search(call->store, call->pool, queue, job, error);
+    g_autoptr(json_t) runs = json_array();
+    LIST_EACH (const SearchStep, step, steps) {
+        const RunTally *tally = call_tally(call, queue->repo, queue->subject, step->run, error);
+        if (*error)
+            break;
+        json_t *run = tally ? view_run(&call->view, tally) : NULL;
+        json_object_set_new(run, "job_state", json_string(view_job_state(step->state)));
+        json_array_append_new(runs, run);
+    }
+    return *error ? NULL : json_pack("{sssO}", "job", job, "runs", runs);
+}
+
+json_t *api_merge_queue(Call *call, GError **error)
+{
+    g_autoptr(json_t) queue = show_merge_queue(call, call->queue, error);
+    const char *job = queue ? failing_job(queue) : NULL;
+    json_object_set_new(queue, "search", job ? search_of(call, job, error) : json_null());
+    return *error ? NULL : g_steal_pointer(&queue);
+}
+
+static json_t *show_departure(Call *call, const void *item, GError **error)
+{
+    g_autoptr(json_t) object = view_departure(&call->view, item);
+    return add_title(call, object, error) ? g_steal_pointer(&object) : NULL;
+}
+
+json_t *api_departures(Call *call, GError **error)
+{
+    const List *departures =
+        history_departures(call->store, call->pool, call->queue, &call->slice, error);
+    return call_page(call, departures, show_departure, error);
+}
+
+static json_t *show_merge_group(Call *call, const void *item, G_GNUC_UNUSED GError **error)
+{
+    const MergeGroup *group = item;
+    return view_merge_group(call_view_in(call, group->repo), group);
+}
+
+json_t *api_merge_groups(Call *call, GError **error)
+{
+    const List *groups = call_from_repos(call, store_groups, error);
+    return groups ? call_page(call, call_slice(call, groups), show_merge_group, error) : NULL;
+}
+
+json_t *api_merge_group(Call *call, GError **error)
+{
+    return show_merge_group(call, call->group, error);
+}
