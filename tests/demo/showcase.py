@@ -27,7 +27,7 @@ cub/agent/agent_scan.cuh:212:18: error: no member named 'bit_cast' in namespace 
 UNFINISHED = """
     SELECT count(CASE WHEN state = 3 THEN 1 END) AS running, count(*) AS unfinished,
            (SELECT count(*) FROM subjects WHERE due_at BETWEEN 1 AND ?) AS due
-    FROM builds WHERE state <> 4"""
+    FROM builds WHERE server = 'main' AND state <> 4"""
 
 
 class Showcase:
@@ -53,11 +53,14 @@ class Showcase:
         large = self.broken_compiler()
         waiting = self.open("outsider", "Fix a typo in the reduce example", "typo", "cub/a.cu")
         waiting.wait_for_status("pending", PRE_TEST)
+        return large
+
+    def start_a_run(self) -> None:
+        """`go_on` ends it."""
         busy = self.open("maintainer", "Add a pinned memory resource", "pinned", "cudax/b.cuh")
         self.wait_for_builds(busy)
         for _ in range(2):
             self.step()
-        return large
 
     def flaky_then_merged(self) -> None:
         pull = self.open("outsider", "Let streams wait for events", "events", "cudax/a.cuh")

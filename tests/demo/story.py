@@ -65,7 +65,7 @@ class Story:
             REPO, BRANCH, files("stats.h", "stats.c", "test_mean.c"))
         for name in FLAGS:
             self.jenkins.add_job(name, PARAMETERS, script=build_and_test)
-        self.bot.repo_config["jobs"] = list(FLAGS)
+        self.bot.repo_config["jobs"] = [{"name": name, "server": "main"} for name in FLAGS]
         self.bot.start()
         print("The bot is the real program. GitHub and Jenkins are stand-ins on this machine.")
         print("Each job runs `autotester checkout`, then compiles and tests a small C project.")
