@@ -7,7 +7,7 @@ PYTHON  ?= /usr/bin/python3
 JOBS    ?= $(shell nproc)
 CFLAGS  ?= -O2 -g -D_FORTIFY_SOURCE=2
 
-# Each library's name for pkg-config, and its oldest usable version. docs/building.md gives the reasons.
+# Each library's name for pkg-config, and its oldest usable version. docs/testing.md gives the reasons.
 MINIMUMS  := glib-2.0:2.68 libcurl:7.76 jansson:2.14 libmicrohttpd:0.9.72 libgit2:1.5 sqlite3:3.34 \
              libpq:13 libfyaml:0.7.12 libcrypto:3.0 libcmark:0.30
 LIBRARIES := $(foreach minimum,$(MINIMUMS),$(firstword $(subst :, ,$(minimum))))
