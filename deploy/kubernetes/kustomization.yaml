@@ -1,4 +1,4 @@
-# Three replicas on a PostgreSQL database of yours. docs/deploying.md says what to change.
+# Three replicas on a PostgreSQL database of yours. docs/setup.md says what to change.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -134,7 +134,7 @@ def test_the_kubernetes_configuration_is_valid_and_finds_its_files(idle_bot):
     assert "emptyDir" in mounted[Path(yaml.safe_load(file.read_text())["state_dir"])]
     assert f"USER {pod['securityContext']['runAsUser']}\n" in (DEPLOY / "Containerfile").read_text()
 
-    manual = (ROOT / "docs/deploying.md").read_text()
+    manual = (ROOT / "docs/setup.md").read_text()
     [secret_name] = re.findall(r"create secret generic (\S+)", manual)
     secrets = map(Path, re.findall(r"\{file: (.*)\}", file.read_text()))
     assert {(mounted[path.parent]["secret"]["secretName"], path.name) for path in secrets} == {

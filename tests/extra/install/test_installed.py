@@ -83,8 +83,8 @@ def test_it_runs_the_reference_story_unprivileged(
 
 
 def commands_of_the_manual(way):
-    """From docs/deploying.md: the row of "Installing", then every command of "The service"."""
-    page = (process.ROOT / "docs/deploying.md").read_text()
+    """From docs/setup.md: the row of "Installing", then every command of "The service"."""
+    page = (process.ROOT / "docs/setup.md").read_text()
     [installing] = re.findall(rf"^\| {way} \| `(.*?)` \|", page, re.M)
     [section] = re.findall(r"^## The service\n(.*?)^## ", page, re.M | re.S)
     blocks = "".join(re.findall(r"```sh\n(.*?) *```", section, re.S))
