@@ -1,4 +1,4 @@
-# Example alerts, for a scrape job named autotester. docs/watching.md describes the metrics.
+# Example alerts, for a scrape job named autotester. docs/running.md describes the metrics.
 groups:
   - name: autotester
     rules:

@@ -46,7 +46,7 @@ def test_the_metrics_are_valid_true_and_documented(idle_bot, github, jenkins):
 
     promtool("check", "metrics", text=scrape())
     names = set(re.findall(r"^# TYPE (\w+)", scrape(), re.MULTILINE))
-    assert set(re.findall(r"autotester_\w+", (ROOT / "docs/watching.md").read_text())) == names
+    assert set(re.findall(r"autotester_\w+", (ROOT / "docs/running.md").read_text())) == names
     assert set(re.findall(r"autotester_\w+", ALERTS.read_text())) <= names
 
 
