@@ -251,7 +251,7 @@ static void compare(Pool *pool, const char *name, const Sha *target, const Sha *
     git_oid id = git_id_of(&merge.merge);
     bool is_clean = sha_is_set(&merge.merge) && git_commit_lookup(&made, repository, &id) == 0;
 
-    /* docs/checkout.md says that we do not follow renamed directories. */
+    /* docs/commands.md says that we do not follow renamed directories. */
     const char *tree = run_git(
         pool, pool_printf(pool, "-c merge.directoryRenames=false merge-tree --write-tree %s %s",
                           target->hex, head->hex));
