@@ -1,5 +1,5 @@
 /* A run with axes: the plan in its STARTED comment, and the summary in its verdict, which is cut
- * down until it fits. docs/summary.md describes both. */
+ * down until it fits. docs/matrices.md describes both. */
 #include <inttypes.h>
 
 #include "bot/report/internal.h"

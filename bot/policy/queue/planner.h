@@ -1,4 +1,4 @@
-/* The merge queue's planner. docs/merge-queue.md has the rules.
+/* The merge queue's planner. docs/merging.md has the rules.
  *
  * It knows only numbers. Prefix N is the target's tip with the first N pull requests merged onto
  * it, so prefix 0 is the bare tip. */
