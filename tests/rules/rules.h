@@ -16,6 +16,7 @@ void rules_of_queues(void);
 void rules_of_branches(void);
 void rules_of_dispatch(void);
 void rules_of_check_runs(void);
+void rules_of_standing(void);
 
 /* These need no scene, and return whether every row holds. */
 bool rules_of_builds(void);

@@ -228,6 +228,8 @@ static void commit(Decision *decision, Outgoing (*outgoing_of)(const Report *))
     Outgoing outgoing = outgoing_of(&report);
     report_reasons(&report, decision);
 
+    if (scene.pull.in_line && !decision->pull.in_line)
+        scene.departure = decision->departure;
     scene.pull = decision->pull;
     snapshot->entry = scene.pull.in_line ? snapshot->entry : NULL;
     scene.due_ms = decision->due_at_ms;

@@ -39,6 +39,7 @@ typedef struct {
     Repo repo;
     Subject subject;
     Pull pull;
+    Departure departure; /* The last. */
     int64_t due_ms;
 
     /* What the bot has done. */
