@@ -154,7 +154,11 @@ static int64_t unrun_ms(const Trend *trend)
 json_t *view_machine_time(const Trends *trends)
 {
     int64_t spent_ms = 0, reused_ms = 0, stopped_ms = 0;
+    json_t *others = json_array();
     LIST_EACH (const Trend, trend, trends->all) {
+        if (!trend->samples->len && trend->spent_ms)
+            json_array_append_new(others, OBJECT({ "name", view_text(trend->name) },
+                                                 { "spent_ms", json_integer(trend->spent_ms) }));
         spent_ms += trend->spent_ms;
         reused_ms += trend->reused_ms;
         stopped_ms += unrun_ms(trend);
@@ -162,7 +166,7 @@ json_t *view_machine_time(const Trends *trends)
     return OBJECT({ "spent_ms", json_integer(spent_ms) },
                   { "saved_ms", json_integer(reused_ms + stopped_ms) },
                   { "reused_ms", json_integer(reused_ms) },
-                  { "stopped_ms", json_integer(stopped_ms) });
+                  { "stopped_ms", json_integer(stopped_ms) }, { "other_jobs", others });
 }
 
 static json_t *sample_of(const Sample *sample)

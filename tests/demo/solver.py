@@ -12,6 +12,7 @@ from harness import TEST, Bot
 
 REPO = "example/solver"
 RELEASE = "release-2.4"
+NEXT = "next"
 TEAM = ["amara", "bjorn", "chen-wei", "dolores", "emeka"]
 MINUTES = {"lint": 2, "gcc": 12, "clang": 10, "cuda": 24, "mpi": 18}
 ON_CPU = {"runner": "cpu", "paths": ["/src/"]}
@@ -55,6 +56,7 @@ class Solver:
         self.mishaps: dict[tuple[str, str], list[Outcome]] = {}  # By job and head; each once.
         self.repo = bot.github.create_repo(REPO, "main", {"src/options.c": "The options\n"})
         self.repo.create_branch(RELEASE)
+        self.repo.create_branch(NEXT)
         for login in TEAM:
             self.repo.grant(login, "write")
         self._configure()

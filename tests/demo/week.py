@@ -12,7 +12,7 @@ from harness.jobs import order
 from harness.merging import AUTOMERGE, STALE, approve
 from harness.queue import QUEUE
 
-from .solver import RELEASE, REPO, Solver, failed_build, failed_tests
+from .solver import NEXT, RELEASE, REPO, Solver, failed_build, failed_tests
 
 AGENT_LOST = failed_build("""\
 FATAL: command execution failed
@@ -87,6 +87,7 @@ class Week:
         solver.run_to("success", *self.queued, self.unlabelled)
         approve(self.unlabelled)
         self.unlabelled.wait_for_status("success", PRE_MERGE)
+        self.begin_a_search()
         self.hold_three_builds()
         self.let_pass(HOUR_S)
         self.fill_the_gpus()
@@ -183,6 +184,22 @@ class Week:
 
     # The last hour
 
+    def begin_a_search(self) -> None:
+        """In another branch's queue. The search's first build is left running."""
+        solver = self.solver
+        solver.bugs["mpi", "comm/ring.c"] = DEADLOCK
+        self.searched = [
+            solver.open("emeka", "Split the communicator by node", "comm/split.c", base=NEXT),
+            solver.open("bjorn", "Reduce along a ring", "comm/ring.c", base=NEXT),
+            solver.open("amara", "Time each exchange", "comm/timing.c", base=NEXT)]
+        solver.run_to("success", *self.searched)
+        self.line_up(*self.searched)
+        for _ in "the batch", "its repeat":
+            self.bot.wait_for(lambda: solver.running() and solver.is_caught_up(), "a build of mpi")
+            solver.finish(solver.running())
+        self.searched[-1].wait_for_status("pending", QUEUE, "looking for the cause")
+        self.bot.wait_for(lambda: solver.running() and solver.is_caught_up(), "the search to begin")
+
     def hold_three_builds(self) -> None:
         solver = self.solver
         solver.lab.jobs["arm"].hold(OFFLINE, stuck=True)
@@ -198,11 +215,12 @@ class Week:
     def fill_the_gpus(self) -> None:
         """A batch takes one and a pull request the other, so a third run cannot start."""
         solver = self.solver
+        searching = len(solver.running())
         self.line_up(*self.queued[:2])
-        self.wait_for_builds(4)
+        self.wait_for_builds(searching + 4)
         self.enter(self.queued[2])
         self.running = solver.open("dolores", "Reorder with nested dissection", "src/reorder.c")
-        self.wait_for_builds(8)
+        self.wait_for_builds(searching + 8)
         self.not_started = solver.open("emeka", "Fuse the AXPY kernels", "cuda/axpy.cu")
         self.not_started.wait_for_status("pending", containing="Waiting for a free slot")
         solver.finish([build for build in solver.running(self.running) if build.job.name == "lint"])

@@ -1,36 +1,23 @@
 """The dashboard's listener and /api/v1/."""
 
 import json
-import re
 from base64 import b64encode
-from pathlib import Path
 
 import pytest
 
 from harness import PARAMETERS, PRE_MERGE, PRE_TEST, REPO, TEST, inspect
-from harness.dashboard import AWKWARD, Dashboard
+from harness.dashboard import AWKWARD, Dashboard, undocumented_fields
 from harness.merging import approve
 
-MANUAL = (Path(__file__).parents[2] / "docs/dashboard.md").read_text()
 PULL = f"repos/{REPO}/pulls/1"
-ROUTES = ["repos", "pulls", "servers", "queue", f"repos/{REPO}/jobs", PULL, f"{PULL}/history",
-          f"{PULL}/runs", f"{PULL}/runs/1", f"{PULL}/runs/1/jobs"]
+ROUTES = ["health", "repos", "pulls", "servers", "queue", f"repos/{REPO}/jobs", PULL,
+          f"{PULL}/history", f"{PULL}/runs", f"{PULL}/runs/1", f"{PULL}/runs/1/jobs"]
 PATHS = ["/", "/app.js", "/style.css", "/metrics", *(f"/api/v1/{route}" for route in ROUTES)]
 
 
 @pytest.fixture
 def dashboard(idle_bot):
     return Dashboard(idle_bot)
-
-
-def keys_of(value):
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield key
-            yield from keys_of(inner)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from keys_of(inner)
 
 
 def basic(password):
@@ -104,8 +91,7 @@ def test_a_matrix_is_paged_and_every_field_is_documented(idle_bot, dashboard, gi
     assert all(len(cell["builds"]) == 1 for cell in cells)
 
     bot.wait_for(lambda: dashboard.get(f"{PULL}/runs/1")["breakdown"]["hints"], "a hint")
-    keys = {key for route in ROUTES for key in keys_of(dashboard.get(route))}
-    assert keys - {"cxx"} <= set(re.findall(r"`(\w+)`", MANUAL))
+    assert undocumented_fields([dashboard.get(route) for route in ROUTES]) == {"cxx"}
 
 
 def test_a_bad_request_is_told_why(idle_bot, dashboard, github, jenkins):

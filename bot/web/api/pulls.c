@@ -2,8 +2,7 @@
 #include "bot/web/api/call.h"
 
 enum {
-    LONGEST_SEARCH = 300,
-    MOST_WORDS = 60,
+    LONGEST_SEARCH = 300
 };
 
 static json_t *show_repo(Call *call, const void *item, G_GNUC_UNUSED GError **error)
@@ -37,10 +36,9 @@ static List *read_words(const Call *call, GError **error)
     for (char **part = parts; *part; part++)
         if (**part)
             list_add(words, pool_strdup(call->pool, *part));
-    if (g_utf8_strlen(text, -1) <= LONGEST_SEARCH && words->len <= MOST_WORDS)
+    if (g_utf8_strlen(text, -1) <= LONGEST_SEARCH)
         return words;
-    error_set(error, ERROR_INVALID, "`q` may have at most %d characters and %d words",
-              LONGEST_SEARCH, MOST_WORDS);
+    error_set(error, ERROR_INVALID, "`q` may have at most %d characters", LONGEST_SEARCH);
     return NULL;
 }
 

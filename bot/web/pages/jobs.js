@@ -45,7 +45,10 @@ function trendRow(repo, job) {
 const hoursCard = (time) => card("hours", "Machine hours", el("div.tiles",
   tile(hours(time.spent_ms), "spent"), tile(hours(time.saved_ms), "saved"),
   tile(hours(time.reused_ms), "saved by reusing results"),
-  tile(hours(time.stopped_ms), "saved by stopping builds early")));
+  tile(hours(time.stopped_ms), "saved by stopping builds early")),
+time.other_jobs.length > 0 && el("p.names.padded", el("span.label", "Spent on jobs with no result on a pull request:"),
+  some([...time.other_jobs].sort((a, b) => b.spent_ms - a.spent_ms), 5, "others",
+    (job) => el("span", cellName(job.name), ` ${hours(job.spent_ms)}`))));
 
 /** @type {Page<{ repos: Repo[], repo?: string, trends?: Paged<Trend> & { machine_time: MachineTime } }>} */
 export const jobsPage = {

@@ -98,7 +98,7 @@ export const repoChoices = (repos) => repos.map(({ name }) => [name, name]);
 
 /** @param {string} label */
 export const search = (label) =>
-  el("input", { id: "search", type: "search", placeholder: label, "aria-label": label, value: chosen("q"), maxlength: 120 });
+  el("input", { id: "search", type: "search", placeholder: label, "aria-label": label, value: chosen("q"), maxlength: 300 });
 
 /** Whether `text` has every word of the search. @param {string} text */
 export function matches(text) {

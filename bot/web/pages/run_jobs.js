@@ -38,9 +38,16 @@ export const narrowed = (filters) =>
 /** The jobs that pass every filter of the address but `state`. @param {RunData} data */
 export function selectedJobs({ jobs, telling }) {
   const [project, axis, value, runner] = ["project", "axis", "value", "runner"].map(chosen);
-  return jobs.filter((job) => (!project || (job.axes.project || NO_PROJECT) === project) &&
+  /** @param {string} text */
+  const plain = (text) => text.toLowerCase().split(/\s+/).filter(Boolean).join(" ");
+  const wanted = plain(chosen("q"));
+  const fitting = jobs.filter((job) => (!project || (job.axes.project || NO_PROJECT) === project) &&
     (!axis || job.axes[axis] === value) && (!runner || job.runner === runner) &&
     matches(`${job.name} ${shownAxes(job, telling)}`));
+  // Word by word, a cell's whole name would also find its neighbours: "11" is in "11.8".
+  const exact = fitting.filter((job) => shownAxes(job, telling) &&
+    [job.name, `${job.family} ${shownAxes(job, telling)}`].some((name) => plain(name) === wanted));
+  return exact.length ? exact : fitting;
 }
 
 /** @type {Record<string, string>} */

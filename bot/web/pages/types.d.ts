@@ -127,4 +127,7 @@ interface Trend {
   pass_rate: number; mean_ran_ms: number; longest_ms: number; mean_waited_ms: number;
   spent_ms: number; saved_ms: number; recent: Sample[]; last_failure: Sample | null;
 }
-interface MachineTime { spent_ms: number; saved_ms: number; reused_ms: number; stopped_ms: number }
+interface MachineTime {
+  spent_ms: number; saved_ms: number; reused_ms: number; stopped_ms: number;
+  other_jobs: { name: string; spent_ms: number }[];
+}

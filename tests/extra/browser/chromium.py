@@ -3,13 +3,15 @@
 import os
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
 from fakes.waiting import wait_for
 
+PHONE = 375
+AXE = Path(__file__).parents[3] / "node_modules/axe-core/axe.min.js"
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
          "--disable-dev-shm-usage", "--hide-scrollbars"]
@@ -51,14 +53,36 @@ class Browser:
         return self.run("return [...document.querySelectorAll(arguments[0])]"
                         ".map((element) => element.textContent)", selector)
 
+    def wait_for(self, condition: Callable[[], object], what: str) -> None:
+        wait_for(condition, lambda: f"{what} in {self.texts('body')[0][:3000]!r}; {self.errors()}")
+
     def wait_for_text(self, text: str) -> None:
-        wait_for(lambda: text in self.texts("body")[0],
-                 lambda: f"{text!r} in {self.texts('body')[0][:2000]!r}; {self.errors()}")
+        self.wait_for(lambda: text in self.texts("body")[0], repr(text))
 
     def click(self, selector: str, text: str) -> None:
         self.run("[...document.querySelectorAll(arguments[0])]"
                  ".find((element) => element.textContent.includes(arguments[1])).click()",
                  selector, text)
+
+    def type(self, text: str) -> None:
+        self.driver.find_element("id", "search").send_keys(text)
+
+    def focused(self) -> str:
+        return self.run("return document.activeElement.textContent")
+
+    def in_view(self, selector: str) -> str:
+        """The element's text if all of it is on the screen, and else ""."""
+        return self.run("const element = document.querySelector(arguments[0]);"
+                        "const { top, bottom, height } = element.getBoundingClientRect();"
+                        "return height && top >= 0 && bottom <= innerHeight"
+                        " ? element.textContent : ''", selector)
+
+    def barriers(self) -> list[str]:
+        """What axe-core finds in the way of accessibility, such as low contrast."""
+        self.run(AXE.read_text())
+        return self.driver.execute_async_script(
+            "axe.run().then(({ violations }) => arguments[0](violations.flatMap("
+            "({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`))))")
 
     def overflows(self) -> bool:
         return self.run("return document.documentElement.scrollWidth > innerWidth")

@@ -1,11 +1,11 @@
-"""The dashboard in Chromium. With SCREENSHOTS=DIRECTORY, the large run is photographed."""
+"""The dashboard in Chromium. With SCREENSHOTS=DIRECTORY, it photographs the large run."""
 
 import os
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from chromium import Browser
+from chromium import PHONE
 
 from demo import showcase
 from harness import BRANCH, REPO, TEST, inspect
@@ -13,24 +13,6 @@ from harness.admin import admin
 from harness.dashboard import AWKWARD, AWKWARD_BRANCH, Dashboard
 from harness.jobs import set_jobs
 from harness.queue import Project
-
-PHONE = 375
-
-
-@pytest.fixture(scope="module")
-def chromium(tmp_path_factory):
-    browser = Browser(tmp_path_factory.mktemp("profile"))
-    yield browser
-    browser.driver.quit()
-
-
-@pytest.fixture
-def browser(chromium, idle_bot):
-    """Leaves the page before the bot stops."""
-    chromium.emulate()
-    yield chromium
-    chromium.driver.get("about:blank")
-    assert chromium.errors() == []
 
 
 def test_awkward_text_stays_text_on_every_page(idle_bot, github, jenkins, browser):
@@ -152,8 +134,10 @@ def test_a_run_of_421_jobs(idle_bot, jenkins, browser):
             browser.driver.save_screenshot(f"{directory}/run-{width}-{scheme}.png")
     assert len(backgrounds) == 2
 
-    assert len(browser.texts("pre")) == 1  # All failed alike.
+    assert len(browser.texts(".row pre")) == 1  # All failed alike.
+    assert browser.barriers() == []
     browser.click("button.more", "Show all 421")
+    assert browser.focused() == browser.texts("button.lane")[60]
     assert len(set(browser.texts("button.lane .name"))) == 421
     browser.click(".tabs button", "failed")
     assert len(browser.texts("button.lane")) == failed
@@ -164,6 +148,36 @@ def test_a_run_of_421_jobs(idle_bot, jenkins, browser):
     browser.click("button.value", "GCC6")
     lanes = browser.texts("button.lane")
     assert lanes and all("GCC6" in lane for lane in lanes)
+
+    def check_counts(failures):
+        browser.click("#timeline .tabs button", "failed")
+        assert len(browser.texts("button.lane")) == failures
+        assert f"failed{failures}" in browser.texts("#timeline .tabs button")
+
+    browser.click("button.value", "Clang17")
+    check_counts(sum(build.result == "FAILURE" and build.parameters["CI_PROJECT"] == "cub"
+                     for build in jenkins.builds))
+    assert "only in cub ✕" in browser.texts("#timeline .tabs button")
+    browser.click(".hint button", "cxx=Clang17")
+    check_counts(failed)
+
+    browser.emulate(1280, 700)
+    name = browser.texts("button.lane .name > span:not(.sign)")[3]
+    browser.type(name)
+    browser.click("button.lane", name)
+    assert browser.texts("button.lane .name > span:not(.sign)") == [name]
+
+    def view():
+        return browser.run("return [document.querySelector('#timeline').textContent, scrollY]")
+
+    before = view()
+    assert before[1] > 0
+    browser.driver.refresh()
+    browser.wait_for(lambda: browser.texts("#timeline") and view() == before, "the same view")
+    browser.click(".crumbs a", "#")
+    browser.wait_for_text("Statuses")
+    browser.driver.back()
+    browser.wait_for(lambda: browser.texts("#timeline") and view() == before, "the same view")
 
 
 def test_the_queue_gives_jenkins_and_the_admins_own_words(idle_bot, github, jenkins, browser):
@@ -194,7 +208,7 @@ def test_the_queue_leads_to_a_batch_and_to_its_merge_queue(idle_bot, browser):
     browser.click("main a", name)
     for text in "Merged with #1, #2", "0 / 1":
         browser.wait_for_text(text)
-    assert browser.driver.current_url == f"{page}/runs/1"
+    assert browser.driver.current_url == f"{page}/runs/1?job=gcc"
     assert not browser.overflows()
 
     browser.click(".crumbs a", name)
@@ -202,7 +216,8 @@ def test_the_queue_leads_to_a_batch_and_to_its_merge_queue(idle_bot, browser):
         browser.wait_for_text(text)
     assert browser.driver.current_url == page
     assert browser.texts("h1") == [name]
-    assert browser.texts("a.title") == ["#1", "#2", "#3", "Run 1: running"]
+    assert browser.texts("a.title") == [
+        *(f"#{pull.number} {pull.title}" for pull in pulls), "Run 1: running"]
     assert not browser.overflows()
 
     project.release()
