@@ -80,15 +80,12 @@ static bool track_all(const Follower *follower, Round *round, const List *builds
     return true;
 }
 
-/* NULL if the server does not answer. */
-static const void *ask_server(Server *server, Pool *pool, const List *builds, int64_t poll_number)
+static void set_idle_problem(Server *server, const GError *problem)
 {
-    g_autoptr(GError) problem = NULL;
-    const void *survey =
-        server->backend->survey(server->remote, pool, builds, poll_number, &problem);
-    if (!engine_is_cut_short(server->engine))
-        health_report(server->engine->health, server->role, problem ? problem->message : NULL);
-    return survey;
+    pthread_mutex_lock(&server->lock);
+    g_free(server->idle_problem);
+    server->idle_problem = problem ? g_strdup(problem->message) : NULL;
+    pthread_mutex_unlock(&server->lock);
 }
 
 /* Returns whether the server answers. */
@@ -97,8 +94,13 @@ static bool survey(Follower *follower, Pool *pool, const List *builds)
     Server *server = follower->server;
     if (!server->backend->survey)
         return true;
-    follower->poll.survey = ask_server(server, pool, builds, follower->poll.number + 1);
-    return follower->poll.survey != NULL;
+    g_autoptr(GError) problem = NULL;
+    follower->poll.survey =
+        server->backend->survey(server->remote, pool, builds, follower->poll.number + 1, &problem);
+    if (!engine_is_cut_short(server->engine))
+        health_report(server->engine->health, server->role, problem ? problem->message : NULL);
+    set_idle_problem(server, NULL);
+    return !problem;
 }
 
 static void note_outage(JobWork *work)
@@ -146,8 +148,8 @@ static bool changes_the_line(const List *builds, const List *before)
     return false;
 }
 
-/* A dashboard must not call a server idle when it is down. The answer holds up no build. Returns
- * when to ask again, or 0. */
+/* A dashboard must not call a server idle when it is down. The answer holds up no build, and
+ * does not make the bot unready. Returns when to ask again, or 0. */
 static int64_t check_idle_server(Follower *follower, Pool *pool)
 {
     Server *server = follower->server;
@@ -155,7 +157,9 @@ static int64_t check_idle_server(Follower *follower, Pool *pool)
         !server->config)
         return 0;
     if (clock_now_ms() >= follower->next_idle_check_ms) {
-        ask_server(server, pool, NULL, 0);
+        g_autoptr(GError) problem = NULL;
+        server->backend->survey(server->remote, pool, NULL, 0, &problem);
+        set_idle_problem(server, engine_is_cut_short(server->engine) ? NULL : problem);
         follower->next_idle_check_ms =
             clock_now_ms() + POLLS_BETWEEN_IDLE_CHECKS * server->pace.poll_ms;
     }
@@ -202,5 +206,6 @@ void follower_main(void *context)
     Follower follower = { server };
     engine_loop(server->engine, server->role, TOPIC_BUILDS, step, &follower);
     server->failures = 0;
+    set_idle_problem(server, NULL);
     health_drop(server->engine->health, server->role);
 }

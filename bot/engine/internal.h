@@ -38,9 +38,10 @@ typedef struct {
     /* Between the threads of its executor. */
     atomic_int failures;          /* Polls in a row that did not reach it. */
     atomic_bool is_hurried;       /* An admin has cancelled builds, so the next poll is due now. */
-    pthread_mutex_t lock;         /* For these times, each by job: */
-    GHashTable *troubled_until;   /* until when it is left alone; */
-    GHashTable *triggering_until; /* when its last trigger was answered, or INT64_MAX. */
+    pthread_mutex_t lock;         /* For the rest. */
+    GHashTable *troubled_until;   /* By job: until when it is left alone, */
+    GHashTable *triggering_until; /* and when its last trigger was answered, or INT64_MAX. */
+    char *idle_problem;           /* Why it could not be used, while it has no builds. */
 } Server;
 
 struct Engine {

@@ -24,6 +24,12 @@ typedef enum {
     ENTRY_CONFLICTING,
 } EntryState;
 
+/* Of a pull request. It is read only for people to look at. */
+typedef struct {
+    const char *title;
+    const char *author;
+} Caption;
+
 /* What a queue says of one member. Only the queue's worker writes it. */
 typedef struct {
     int64_t repo;
@@ -47,6 +53,7 @@ typedef struct {
     /* Not stored. */
     const Candidate *member;
     bool is_merged; /* By anyone. */
+    Caption caption;
 } QueueEntry;
 
 static inline bool entry_is_ejected(const QueueEntry *entry)
@@ -86,6 +93,7 @@ typedef struct {
     const char *base;
     Sha head;
     int64_t left_ms;
+    Caption caption; /* Not stored. */
 } Departure;
 
 typedef enum {

@@ -242,7 +242,9 @@ const char *statuses_reason(const Report *report)
     }
     if (decision->merging == MERGING_AFTER_STATUSES)
         return "Ready, and will be merged once GitHub has taken the bot's statuses";
-    if (decision->pull.in_line || decision->merging == MERGING_EJECTED)
+    if (decision->merging == MERGING_EJECTED)
+        return queue_pull_status(report).description;
+    if (decision->pull.in_line)
         return pool_printf(report->pool, "Merge queue: %s", queue_pull_status(report).description);
     Status test = test_status(report);
     if (test.state != STATE_SUCCESS)

@@ -37,8 +37,6 @@ int64_t troubles_token_expires_s(const Troubles *troubles);
 /* The name of each Awaits, and then NULL. */
 extern const char *const VIEW_AWAITS[];
 const char *view_standing(Standing standing);
-/* An object with only `title` and `author`. */
-json_t *view_pull_title(const Pull *pull);
 /* `current` may be NULL. */
 json_t *view_pull(const View *view, const Pull *pull, const RunTally *current);
 

@@ -49,8 +49,3 @@ json_t *view_pull(const View *view, const Pull *pull, const RunTally *current)
                   { "updated_ms", view_number(pull->updated_at_s * SECOND_MS) },
                   { "current_run", current ? view_run(view, current) : json_null() });
 }
-
-json_t *view_pull_title(const Pull *pull)
-{
-    return OBJECT({ "title", view_text(pull->title) }, { "author", view_text(pull->author) });
-}

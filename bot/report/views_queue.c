@@ -13,6 +13,8 @@ static json_t *view_entry(const QueueEntry *entry)
     return OBJECT({ "place", json_integer(entry->place) },
                   { "number", json_integer(entry->number) }, { "head", view_text(entry->head.hex) },
                   { "state", json_string(NAME_IN(states, entry->state)) },
+                  { "title", view_text(entry->caption.title) },
+                  { "author", view_text(entry->caption.author) },
                   { "batch", view_number(entry->batch) }, { "run", view_number(entry->run) },
                   { "job", view_text(entry->job) }, { "reason", view_text(entry->words) },
                   { "entered_ms", view_number(entry->ticket) });
@@ -59,6 +61,8 @@ json_t *view_departure(const View *view, const Departure *departure)
                           : cause == LEFT_EJECTED || cause == LEFT_REFUSED      ? "ejected"
                                                                                 : "withdrawn";
     return OBJECT({ "number", json_integer(departure->number) },
+                  { "title", view_text(departure->caption.title) },
+                  { "author", view_text(departure->caption.author) },
                   { "head", view_text(departure->head.hex) }, { "outcome", json_string(outcome) },
                   { "reason", view_text(departure_words(view->pool, departure)) },
                   { "run", view_number(departure->run) },

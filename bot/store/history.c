@@ -125,9 +125,13 @@ List *history_forecasts(Store *store, Pool *pool, const Run *run, GError **error
 
 List *history_departures(Store *store, Pool *pool, const Queue *queue, Slice *slice, GError **error)
 {
-    return read_slice(store, pool, &departures_table, "WHERE repo = ?1 AND base = ?2",
-                      "left_ms DESC, ticket DESC", VALUES(V(queue->repo), V(queue->name)), slice,
-                      error);
+    store_begin(store, DB_READ);
+    List *departures =
+        history_select(store->db, pool, &departures_table, "WHERE repo = ?1 AND base = ?2",
+                       "left_ms DESC, ticket DESC", VALUES(V(queue->repo), V(queue->name)), slice);
+    LIST_EACH (Departure, departure, departures)
+        departure->caption = pulls_caption(store->db, pool, departure->repo, departure->number);
+    return store_end(store, 0, error) ? departures : NULL;
 }
 
 static const void *search_step_of(Pool *pool, const Value *row)

@@ -127,6 +127,7 @@ void check_runs_load(Db *db, Pool *pool, Snapshot *snapshot);
 void check_runs_save(Db *db, const Decision *decision);
 /* Stores a press of the re-run button, and wakes its pull request, if the check run is ours. */
 void check_runs_note_press(Db *db, const Wake *wake);
+Caption pulls_caption(Db *db, Pool *pool, int64_t repo, int number);
 /* Stores the text by which a search finds it. */
 void search_index_pull(Db *db, const Pull *pull);
 /* A slice of the rows that `where` selects. Sets the slice's `total`. */

@@ -13,6 +13,13 @@ List *store_pulls_open(Store *store, Pool *pool, int64_t repo, GError **error)
     return store_end(store, 0, error) ? pulls : NULL;
 }
 
+Caption pulls_caption(Db *db, Pool *pool, int64_t repo, int number)
+{
+    const Pull *pull = rows_find(db, pool, table_narrow(pool, &pulls_table, " title author "),
+                                 OF_PULL, VALUES(V(repo), V(number)));
+    return pull ? (Caption){ pull->title, pull->author } : (Caption){ 0 };
+}
+
 static void load_pull(Db *db, Pool *pool, Values key, Snapshot *snapshot)
 {
     const Pull *pull = snapshot->pull = rows_find(db, pool, &pulls_table, OF_PULL, key);

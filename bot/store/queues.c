@@ -18,6 +18,8 @@ List *store_queue_entries(Store *store, Pool *pool, const Queue *queue, GError *
     List *entries = rows_select(store->db, pool, &queue_entries_table,
                                 OF_SUBJECT " AND place > 0 ORDER BY place",
                                 VALUES(V(queue->repo), V(queue->subject)));
+    LIST_EACH (QueueEntry, entry, entries)
+        entry->caption = pulls_caption(store->db, pool, entry->repo, entry->number);
     return store_end(store, 0, error) ? entries : NULL;
 }
 

@@ -17,12 +17,11 @@ void search_index_pull(Db *db, const Pull *pull)
            VALUES(V(pull->repo), V(pull->number), V(folded(pool, text))));
 }
 
-/* "#12" finds neither #120 nor #121, and may have its repository before it. */
-static const char *sought(Pool *pool, const char *word)
+/* Where the number begins in "#12" or "owner/repo#12"; else NULL. */
+static const char *number_in(const char *word)
 {
     const char *hash = strrchr(word, '#');
-    bool is_number = hash && g_ascii_string_to_unsigned(hash + 1, 10, 1, G_MAXINT, NULL, NULL);
-    return is_number ? pool_printf(pool, "%s ", hash) : folded(pool, word);
+    return hash && g_ascii_string_to_unsigned(hash + 1, 10, 1, G_MAXINT, NULL, NULL) ? hash : NULL;
 }
 
 static void count_waits(const Value *row, void *context)
@@ -47,13 +46,20 @@ List *history_pulls(Store *store, Pool *pool, PullSearch *search, Slice *slice, 
     /* One with no head has been woken, and not yet read. */
     const char *where = pool_printf(pool, "WHERE %s head <> '' AND repo %s ?1",
                                     conditions[search->filter], search->repo ? "=" : "<>");
-    Value *values = pool_take(pool, g_new(Value, list_size(search->words) + 2));
+    Value *values = pool_take(pool, g_new(Value, 2 * list_size(search->words) + 2));
     size_t count = 0;
     values[count++] = V(search->repo);
     LIST_EACH (const char, word, search->words) {
-        values[count++] = V(sought(pool, word));
+        const char *number = number_in(word); /* With a space after it, #12 does not find #120. */
+        values[count++] = V(number ? pool_printf(pool, "%s ", number) : folded(pool, word));
         where =
             pool_printf(pool, "%s AND replace(search_text, ?%zu, '') <> search_text", where, count);
+        if (!number || !memchr(word, '/', number - word))
+            continue;
+        values[count++] = V(folded(pool, pool_take(pool, g_strndup(word, number - word))));
+        where =
+            pool_printf(pool, "%s AND repo IN (SELECT id FROM repos WHERE lower(full_name) = ?%zu)",
+                        where, count);
     }
     store_begin(store, DB_READ);
     db_query(store->db,

@@ -47,7 +47,7 @@ static void before_a_verdict(void)
     RULE("so is a failure, before the other jobs have ended", MAINTAINER, "",
          ends("gcc", VERDICT_FAILED), stands("failed", "author"));
     RULE("an error is not", MAINTAINER, "jobs: [gcc]", ends("gcc", VERDICT_ERROR),
-         stands("error", "machines"));
+         stands("error", "machines"), label(LABEL_WIP, MAINTAINER), stands("held", "author"));
     BRANCH_RULE("nor is a failure that the target shares", "branch_runs: {when: always}",
                 tip_fails("gcc", "a"), pull_fails("gcc", "a"), stands("target_broken", "machines"));
     RULE("a cancelled run needs a retest", MAINTAINER, "", comment(MAINTAINER, "/cancel"),

@@ -48,6 +48,7 @@ def test_an_idle_server_that_is_down_is_not_called_idle(idle_bot, dashboard, git
     jenkins.go_down(behind_router=True)
     assert wait_for_problem(dashboard, "is down")["part"] == "jenkins main"
     dashboard.wait_for("servers", lambda servers: servers["items"][0]["problem"])
+    assert dashboard.request("/readyz").status == 200
     jenkins.come_up()
     dashboard.wait_for("servers", lambda servers: not servers["items"][0]["problem"])
     jenkins.wait_for_build(github.open_pull(author="maintainer").head)
@@ -92,6 +93,7 @@ def test_pull_requests_are_found_by_their_wait_and_by_words(idle_bot, dashboard,
     for words, expected in [
         ("  SOLVER éMILE ", [old]), ("100%", [old]), ("_", []), ("'", [old]), ("rows solver", []),
         (f"{REPO}#2", [new]), ("6", [running]), ("@outsider", [old, new]), ("#1", [old, new]),
+        ("other/repo#2", []),
     ]:
         assert numbers(f"sort=waiting&q={quote(words)}") == [p.number for p in expected], words
     assert dashboard.get("pulls?q=outsider")["counts"] == dict.fromkeys(counts, 0) | {

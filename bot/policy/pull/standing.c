@@ -65,11 +65,14 @@ static Standing with_run(const Evaluation *eval)
     if (run->verdict == VERDICT_PASSED)
         return after_pass(eval);
     if (run->verdict == VERDICT_ERROR)
-        return STANDING_ERROR;
+        return is_on_hold(eval->out) ? STANDING_HELD : STANDING_ERROR;
     if (run->verdict == VERDICT_CANCELLED)
         return STANDING_CANCELLED;
-    if (run->verdict == VERDICT_FAILED || run_is_failing(run))
-        return run_fails_only_by_target(eval->pool, run) ? STANDING_TARGET_BROKEN : STANDING_FAILED;
+    bool is_red = run->verdict == VERDICT_FAILED || run_is_failing(run);
+    if (is_red && !run_fails_only_by_target(eval->pool, run))
+        return STANDING_FAILED;
+    if (is_red)
+        return is_on_hold(eval->out) ? STANDING_HELD : STANDING_TARGET_BROKEN;
     if (run_count(run, JOB_RUNNING))
         return STANDING_RUNNING;
     return is_on_hold(eval->out) && run_count(run, JOB_WAITING) ? STANDING_HELD : STANDING_WAITING;

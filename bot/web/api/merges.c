@@ -2,29 +2,11 @@
 #include "bot/store/queues.h"
 #include "bot/web/api/call.h"
 
-/* Gives an object that has a pull request's `number` its title and author. */
-static bool add_title(Call *call, json_t *object, GError **error)
-{
-    const Pull *pull = history_pull(call->store, call->pool, call->view.repo->id,
-                                    (int)json_int(object, "number"), error);
-    if (pull)
-        json_object_update_new(object, view_pull_title(pull));
-    return pull != NULL;
-}
-
 static json_t *show_merge_queue(Call *call, const void *item, GError **error)
 {
     const Queue *queue = item;
     const List *entries = store_queue_entries(call->store, call->pool, queue, error);
-    if (!entries)
-        return NULL;
-    g_autoptr(json_t) object = view_merge_queue(call_view_in(call, queue->repo), queue, entries);
-    size_t index;
-    json_t *entry;
-    json_array_foreach (json_at(object, "pulls"), index, entry)
-        if (!add_title(call, entry, error))
-            return NULL;
-    return g_steal_pointer(&object);
+    return entries ? view_merge_queue(call_view_in(call, queue->repo), queue, entries) : NULL;
 }
 
 json_t *api_merge_queues(Call *call, GError **error)
@@ -70,10 +52,9 @@ json_t *api_merge_queue(Call *call, GError **error)
     return *error ? NULL : g_steal_pointer(&queue);
 }
 
-static json_t *show_departure(Call *call, const void *item, GError **error)
+static json_t *show_departure(Call *call, const void *item, G_GNUC_UNUSED GError **error)
 {
-    g_autoptr(json_t) object = view_departure(&call->view, item);
-    return add_title(call, object, error) ? g_steal_pointer(&object) : NULL;
+    return view_departure(&call->view, item);
 }
 
 json_t *api_departures(Call *call, GError **error)

@@ -66,6 +66,8 @@ let visit;
 /** The list whose next page the reader has asked for. @type {Element | null | undefined} */
 let turnedList;
 let refreshTimer = 0, scrollTimer = 0;
+/** When the data on the screen was loaded, perhaps by an earlier visit; 0 if there is none. */
+let shownAt = 0;
 
 /** @param {Content} contents */
 function show(contents) {
@@ -75,20 +77,24 @@ function show(contents) {
 
 function notePlace() {
   clearTimeout(scrollTimer);
-  if (visit?.loadedAt) history.replaceState({ scrollY }, "");
+  const link = main.querySelector("a:focus")?.getAttribute("href");
+  if (visit?.loadedAt) history.replaceState({ scrollY, link }, "");
 }
 
 /** Where the reader was at this address; else at the job that it names, or at the top. @param {Visit} mine */
 function findPlace(mine) {
-  if (history.state) return scrollTo(0, history.state.scrollY);
+  const { link, scrollY: top } = history.state ?? {};
+  const focused = link && !mine.keepsPlace && main.querySelector(`a[href="${CSS.escape(link)}"]`);
+  if (focused instanceof HTMLElement) focus(focused);
+  if (history.state) return scrollTo(0, top);
   if (mine.keepsPlace) return turnedList?.scrollIntoView({ block: "start" });
   scrollTo(0, 0);
   if (chosen("job")) main.querySelector("[aria-expanded=true]")?.scrollIntoView({ block: "center" });
 }
 
-/** @param {Visit} mine @param {string} cause */
-const outOfDate = (mine, cause) =>
-  `Not up to date: ${cause}. This is how things stood at ${new Date(mine.loadedAt).toLocaleString()}.`;
+/** @param {string} cause */
+const outOfDate = (cause) =>
+  `Not up to date: ${cause}. This is how things stood at ${new Date(shownAt).toLocaleString()}.`;
 
 /** @param {Visit} mine */
 const periodOf = (mine) => (mine.loadedAt && mine.page.refreshMs?.(mine.data)) || 0;
@@ -99,7 +105,8 @@ async function load(mine) {
   const [data] = await Promise.all([isDue && mine.page.load(...mine.parts), get("health").then(showHealth)]);
   if (mine !== visit || !isDue) return;
   const isFirst = !mine.loadedAt;
-  Object.assign(mine, { data, loadedAt: Date.now(), hasFailed: false });
+  shownAt = Date.now();
+  Object.assign(mine, { data, loadedAt: shownAt, hasFailed: false });
   show(mine.page.draw(data));
   showTrouble(null);
   if (isFirst) findPlace(mine);
@@ -108,7 +115,8 @@ async function load(mine) {
 /** @param {Visit} mine @param {Error} error */
 function fail(mine, error) {
   mine.hasFailed = true;
-  if (mine.loadedAt) return showTrouble(outOfDate(mine, error.message));
+  if (shownAt && (mine.loadedAt || !(error instanceof Refusal))) return showTrouble(outOfDate(error.message));
+  shownAt = 0;
   show([el("h1", "Nothing to show"),
     error instanceof Refusal && empty("Check the address, or ", el("a", { href: "#/" }, "start again"), ".")]);
   showTrouble(`Cannot show this: ${error.message}.`);
@@ -141,8 +149,11 @@ function open(delayMs = 0) {
   for (const link of document.querySelectorAll("nav a"))
     link.ariaCurrent = link.id === `nav-${section}` ? "page" : null;
   main.ariaBusy = "true";
-  if (!visit.keepsPlace) show(empty("Loading…"));
-  if (before && !visit.keepsPlace) focus(main);
+  if (!visit.keepsPlace) {
+    shownAt = 0;
+    show(empty("Loading…"));
+    if (before) focus(main);
+  }
   clearTimeout(refreshTimer);
   refreshTimer = setTimeout(refresh, delayMs);
 }
@@ -174,6 +185,10 @@ addEventListener("input", ({ target }) => {
   history.replaceState(null, "", changed({ q: target.value, page: null }));
   open(TYPING_MS);
 });
+addEventListener("toggle", ({ target }) => {
+  if (target instanceof HTMLDetailsElement && target.dataset.fold)
+    history.replaceState(history.state, "", changed({ [target.dataset.fold]: target.open ? "open" : null }));
+}, { capture: true });
 addEventListener("scroll", () => {
   clearTimeout(scrollTimer);
   scrollTimer = setTimeout(notePlace, SCROLLING_MS);
@@ -183,7 +198,7 @@ addEventListener("beforeunload", notePlace);
 document.addEventListener("visibilitychange", () => {
   if (document.hidden || !visit?.loadedAt) return;
   if (Date.now() - visit.loadedAt > periodOf(visit) + 4 * REFRESH_MS)
-    showTrouble(outOfDate(visit, "asking the bot"));
+    showTrouble(outOfDate("asking the bot"));
   refresh();
 });
 addEventListener("hashchange", () => open());

@@ -41,7 +41,7 @@ function keyOf(node) {
 function patchAttributes(old, fresh) {
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    const isTheReaders = name === "open" || (name === "tabindex" && old === document.activeElement);
+    const isTheReaders = name === "open" ? !fresh.dataset.fold : name === "tabindex" && old === document.activeElement;
     if (value === old.getAttribute(name) || isTheReaders) continue;
     if (name === "style") old.style.cssText = fresh.style.cssText;
     else if (value === null) old.removeAttribute(name);

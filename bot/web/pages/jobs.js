@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 import {
   badge, bar, card, cellName, empty, link, matches, meta, percent, repoChoices, search, some, tabs, tile,
 } from "./parts.js";
-import { count, duration, hours } from "./words.js";
+import { count, duration, inHours } from "./words.js";
 
 /** The label of each order, and how it compares. The API's own is the first. @type {Record<string, [string, (a: Trend, b: Trend) => number]>} */
 const ORDERS = {
@@ -37,18 +37,18 @@ function trendRow(repo, job) {
     el("div.progress", bar({ passed: job.passed, failed: job.failed, error: job.error }),
       el("small", `${Math.floor((100 * job.passed) / job.results)}% of ${job.results} passed`)),
     el("span.number", `takes ${duration(job.mean_ran_ms)}`, el("small", `waits ${duration(job.mean_waited_ms)}`)),
-    el("span.number", `${hours(job.spent_ms)} spent`, el("small", `${hours(job.saved_ms)} saved`)),
+    el("span.number", `${inHours(job.spent_ms)} spent`, el("small", `${inHours(job.saved_ms)} saved`)),
     el("span.spark", { "aria-hidden": true }, [...job.recent].reverse().map(column)));
 }
 
 /** @param {MachineTime} time */
 const hoursCard = (time) => card("hours", "Machine hours", el("div.tiles",
-  tile(hours(time.spent_ms), "spent"), tile(hours(time.saved_ms), "saved"),
-  tile(hours(time.reused_ms), "saved by reusing results"),
-  tile(hours(time.stopped_ms), "saved by stopping builds early")),
+  tile(inHours(time.spent_ms), "spent"), tile(inHours(time.saved_ms), "saved"),
+  tile(inHours(time.reused_ms), "saved by reusing results"),
+  tile(inHours(time.stopped_ms), "saved by stopping builds early")),
 time.other_jobs.length > 0 && el("p.names.padded", el("span.label", "Spent on jobs with no result on a pull request:"),
   some([...time.other_jobs].sort((a, b) => b.spent_ms - a.spent_ms), 5, "others",
-    (job) => el("span", cellName(job.name), ` ${hours(job.spent_ms)}`))));
+    (job) => el("span", cellName(job.name), ` ${inHours(job.spent_ms)}`))));
 
 /** @type {Page<{ repos: Repo[], repo?: string, trends?: Paged<Trend> & { machine_time: MachineTime } }>} */
 export const jobsPage = {

@@ -73,8 +73,8 @@ function searchCard({ job, runs }) {
       el("a.title", { href: runHref(run, run.run, job) }, `${startedFor(run)}: ${run.job_state}`),
       meta(`run ${run.run}`, ago(run.created_ms))]));
   return card("search", el("span", "The search for what breaks ", cellName(job)),
-    el("p.padded.reason", "The job runs on shorter and shorter beginnings of the queue. A pull request " +
-      "is to blame if the job passes just before it, and fails with it."), steps);
+    el("p.padded.reason", "The job is run again with fewer of the pull requests. The one to blame " +
+      "is the one with which it first fails."), steps);
 }
 
 /** @type {Record<string, string>} */

@@ -22,10 +22,15 @@ export function showHealth({ problems, pauses }) {
   const byEffect = new Map();
   for (const { part, text, effect } of problems) {
     const title = `${effect ?? "An admin is needed"}.`;
-    byEffect.set(title, [...byEffect.get(title) ?? [], `${part}: ${text}`]);
+    byEffect.set(title, [...byEffect.get(title) ?? [], `${part}: ${text.replace(/^Jenkins: /, "")}`]);
   }
   patch(fixed("#health"), [
     [...byEffect].map(([title, lines]) => notice("error", title, lines)),
     pauses.length > 0 && notice("running", "Paused.", pauses.map(({ text }) => sentence(text) ?? "")),
   ]);
 }
+
+// What is scrolled into view, such as a link that gets the focus, must clear the notices.
+new ResizeObserver(([{ contentRect }]) => {
+  document.documentElement.style.scrollPaddingTop = `${contentRect.height + 12}px`;
+}).observe(fixed("#notices"));

@@ -72,10 +72,11 @@ export function bar(counts, whole) {
 /** A link to the run that shows how far it has come. @param {Run | null} run */
 export function progress(run) {
   if (!run) return null;
-  const { counts } = run, failures = counts.failed + counts.error;
+  const { counts } = run;
   const total = Object.values(counts).reduce((a, b) => a + b) - counts.dropped;
   return el("a.side", { href: runHref(run, run.run) }, el("div.progress", bar({ ...counts, dropped: 0 }),
-    el("small", `${counts.passed} of ${total} passed`, failures > 0 && `, ${failures} failed`)));
+    el("small", `${counts.passed} of ${total} passed`, counts.failed > 0 && `, ${counts.failed} failed`,
+      counts.error > 0 && `, ${counts.error} untested`)));
 }
 
 /**

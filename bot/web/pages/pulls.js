@@ -36,8 +36,8 @@ const WAITS = {
   merge: "the merge",
 };
 
-/** @param {Pull} pull */
-const standingOf = (pull) => STANDINGS[pull.standing] ?? ["dropped", pull.standing];
+/** @param {Partial<Pull>} pull @returns {[string, string]} */
+export const standingOf = ({ standing = "" }) => STANDINGS[standing] ?? ["dropped", standing];
 
 /** @param {Pull} pull */
 const waitOf = ({ waits_for: wait, waiting_since_ms: since }) => wait && since &&

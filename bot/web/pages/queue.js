@@ -6,15 +6,19 @@ import { bar, card, cellName, empty, link, meta, paged, row, sign } from "./part
 import { count, duration, expected, isWaiting, subjectName, waitOf } from "./words.js";
 
 /** @param {QueuedBuild} build */
-function headingOf({ state, turn }) {
-  if (state === "waiting") return turn ? "Next to start, in this order" : "Cannot start now";
+const hasTurn = ({ turn, waits_for: cause }) => turn !== null && cause !== "server";
+
+/** @param {QueuedBuild} build */
+function headingOf(build) {
+  const { state } = build;
+  if (state === "waiting") return hasTurn(build) ? "Next to start, in this order" : "Cannot start now";
   return { running: "Running", queued: "Sent to the server, and not running yet" }[state] ?? "Being stopped";
 }
 
 /** @param {QueuedBuild} build @param {Server} server */
 function buildRow(build, server) {
   const waits = isWaiting(build), canStart = !server.problem;
-  const mark = build.turn ? el("span.turn", { title: "Its turn" }, build.turn) : sign(build.state);
+  const mark = hasTurn(build) ? el("span.turn", { title: "Its turn" }, build.turn) : sign(build.state);
   return row(`${build.subject} ${build.run} ${build.job} ${build.attempt}`, mark, [
     link(build.url, cellName(build.job)),
     meta(link(runHref(build, build.run, build.job), subjectName(build)),

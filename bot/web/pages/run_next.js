@@ -1,9 +1,9 @@
 // The top of a run's page: what it waits for, what to do next, and what failed.
-import { pullHref, runHref } from "./address.js";
+import { chosen, pullHref, runHref } from "./address.js";
 import { el } from "./dom.js";
 import { card, commit, link, meta, row, sign, some } from "./parts.js";
 import { diagnostics, jobName, narrowed } from "./run_jobs.js";
-import { count, expected, isWaiting, sentence, waitOf } from "./words.js";
+import { count, isWaiting, sentence, waitOf } from "./words.js";
 
 /** @type {Record<string, string>} */
 const ENDINGS = {
@@ -15,7 +15,10 @@ const ENDINGS = {
 
 /** Why the run is over, or else where its pull request stands. @param {RunData} data */
 export function standing({ subject, run }) {
-  if (!run.ending) return subject.current_run?.run === run.run && subject.reason && el("p.note", subject.reason);
+  const concernsQueue = subject.standing === "in_merge_queue" || subject.standing === "ejected";
+  if (!run.ending)
+    return subject.current_run?.run === run.run && subject.reason && el("p.note", subject.reason, concernsQueue &&
+      [" ", link(`#/repos/${run.repo}/merge-queues/${encodeURIComponent(run.base)}`, "See the merge queue.")]);
   const next = run.replaced_by, current = subject.current_run?.run;
   return el("p.note", ENDINGS[run.ending], " ",
     next ? link(runHref(run, next), `Go to run ${next}, which followed it.`) : subject.open && subject.reason, " ",
@@ -25,7 +28,8 @@ export function standing({ subject, run }) {
 /** @param {Forecast} forecast */
 const placeOf = ({ server, runner, place, expected_start_ms: start }) => place && el("li",
   `It has place ${place}${place > 10 ? " or better" : ""} in the queue of ${server}`,
-  runner && `, for the runner ${runner}`, start && `, and ${expected("starts", start)}`, ". ",
+  runner && `, for the runner ${runner}`,
+  start && `, and should start by about ${new Date(start).toLocaleTimeString([], { timeStyle: "short" })}`, ". ",
   link("#/queue", "See the queue."));
 
 /** @param {RunData} data */
@@ -33,14 +37,14 @@ export function waits({ run, jobs }) {
   /** @type {Map<string, number>} */
   const causes = new Map();
   for (const build of jobs.flatMap((job) => job.builds.slice(-1)).filter(isWaiting)) {
-    const cause = `${build.server} ${waitOf(build)}`;
+    const cause = `${waitOf(build)} (server ${build.server})`;
     causes.set(cause, (causes.get(cause) ?? 0) + 1);
   }
   const hasStarted = run.counts.running > 0 ||
     jobs.some((job) => !job.carried_from && job.builds.some((build) => build.started_ms && !isWaiting(build)));
   return causes.size > 0 && card("waits", hasStarted ? "Still waiting" : "Nothing has started yet", el("ul.padded",
     some([...causes], 5, "waits", ([cause, builds]) =>
-      el("li", `${count(builds, "build")} ${builds === 1 ? "waits" : "wait"} on ${cause}`)),
+      el("li", `${count(builds, "build")} ${builds === 1 ? "waits" : "wait"} ${cause}`)),
     run.forecasts.map(placeOf)));
 }
 
@@ -49,7 +53,8 @@ export function advice({ run }) {
   const { tree } = run, hasFailed = run.counts.failed > 0;
   return (run.advice.length > 0 || hasFailed) && card("advice", "What to do next",
     el("div.padded.advice", run.advice.map(({ kind, text }) => el("p", { "data-key": kind }, text)),
-      tree && hasFailed && el("details", el("summary", "Get the tree that was tested"),
+      tree && hasFailed && el("details", { "data-fold": "tree", open: chosen("tree") ? "" : null },
+        el("summary", "Get the tree that was tested"),
         el("p", "This replaces whatever is in the folder ", el("code", tree.directory), ":"), el("pre", tree.git),
         tree.autotester && [el("p", "Or, with the bot's program:"), el("pre", tree.autotester)])));
 }

@@ -90,7 +90,7 @@ export function timeline(data) {
     .sort((a, b) => JOB_STATES.indexOf(a.state) - JOB_STATES.indexOf(b.state) ||
       Number(!!a.carried_from) - Number(!!b.carried_from) || begins(a) - begins(b) || 0);
   const limit = Math.max(FIRST_JOBS, found.findLastIndex((job) => open.includes(job.name)) + 1);
-  return card("timeline",
+  return data.jobs.length > 0 && card("timeline",
     ["Timeline", el("span.hint", el("i.key.wait"), "waiting", el("i.key.passed"), el("i.key.failed"),
       el("i.key.running"), "running")],
     { id: "timeline" },

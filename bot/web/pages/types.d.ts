@@ -83,8 +83,8 @@ interface WholeRun extends Run {
 }
 interface Figures {
   jobs: number; passed: number; failed: number; error: number; blocked: number; unfinished: number;
-  flaky: number; ran_ms: number; waited_ms: number; longest_ms: number; cache_hits: number | null;
-  cache_requests: number | null;
+  flaky: number; carried: number; ran_ms: number; waited_ms: number; longest_ms: number;
+  cache_hits: number | null; cache_requests: number | null;
 }
 interface Group { name: string; suspect: boolean; figures: Figures }
 interface Project { name: string | null; figures: Figures; axes: { name: string; values: Group[] }[] }

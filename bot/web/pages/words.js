@@ -25,7 +25,7 @@ export function duration(ms) {
 export const roughly = (ms) => (ms < MINUTE_MS ? "under a minute" : duration(ms - (ms % MINUTE_MS)));
 
 /** Machine time is never given in days. @param {number} ms */
-export const hours = (ms) => (ms < HOUR_MS ? duration(ms) : `${(ms / HOUR_MS).toFixed(1)} h`);
+export const inHours = (ms) => (ms < 48 * HOUR_MS ? duration(ms) : `${Math.floor(ms / HOUR_MS)}h`);
 
 /** Such as "starts in about 20m". @param {string} verb @param {number | null} atMs */
 export function expected(verb, atMs) {
@@ -35,7 +35,7 @@ export function expected(verb, atMs) {
 
 /** @type {Record<string, string>} */
 const WAITS = {
-  slot: "for a free slot", server: "for a server that the bot cannot use",
+  slot: "for a free slot", server: "until the bot can use the server",
   queue: "in the server's queue", agent: "for an agent", branch: "for its branch", hold: "on hold",
   pause: "for an admin's pause to end", disabled: "for its Jenkins job to be enabled",
 };

@@ -40,6 +40,7 @@ def test_a_stopped_or_frozen_bot_shows_wherever_the_reader_is(idle_bot, dashboar
     bot.process.send_signal(signal.SIGSTOP)
     try:
         wait_for_notice()
+        assert len(browser.texts("a.title")) == 6
     finally:
         bot.process.send_signal(signal.SIGCONT)
     browser.wait_for(lambda: not browser.in_view("#trouble"), "no notice")
@@ -86,4 +87,25 @@ def test_an_address_that_leads_nowhere_says_so(idle_bot, dashboard, github, brow
         assert browser.texts(".row") == []
     browser.click("main a", "Go to the first page")
     browser.wait_for_text("needs inspection")
+    forgive_failed_requests(browser)
+
+
+def test_a_search_with_no_answer_keeps_the_page_and_back_keeps_the_focus(
+        idle_bot, dashboard, github, browser):
+    bot = idle_bot.start()
+    for title in "First", "Second":
+        github.open_pull(title=title).wait_for_status("pending", PRE_TEST)
+    browser.open(f"{dashboard.url}/#/", "Second")
+    browser.driver.find_element("link text", "First").send_keys("\n")
+    browser.wait_for_text("Statuses")
+    browser.driver.back()
+    browser.wait_for(lambda: browser.focused() == "First", "the link to have the focus")
+
+    bot.stop()
+    browser.type("first")
+    browser.wait_for_text("Not up to date")
+    assert len(browser.texts("a.title")) == 2
+    bot.start()
+    browser.wait_for(lambda: browser.texts("a.title") == ["First"], "the search's answer")
+    assert browser.run("return document.activeElement.value") == "first"
     forgive_failed_requests(browser)

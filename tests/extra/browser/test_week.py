@@ -60,9 +60,14 @@ class Reader:
         week = self.week
         self.sees_run(week.failed, "comment “/retest”", "checkout -qf --detach", "drop_tol")
         assert week.failed.url in self.browser.run("return [...document.links].map(String)")
+        self.browser.click("summary", "Get the tree")
+        self.browser.wait_for(lambda: "tree=open" in self.browser.driver.current_url, "the address")
+        self.browser.driver.refresh()
+        self.browser.wait_for(lambda: self.browser.texts("details[open] pre"), "the commands")
         self.sees_run(week.errored, "not the change's fault", "ran out of disk space")
         self.sees_run(week.target_broken, "The target is broken", week.first_bad[:10])
         self.sees_run(week.stale, "The pass is stale")
+        assert self.browser.texts(".headline .badge") == ["stale pass"]
         self.sees_run(week.not_started, "Nothing has started yet", "place 1", "the runner gpu")
         assert self.browser.texts(".headline .badge") == ["waiting"]
         assert "0stotal waiting" not in self.browser.texts(".tiles > div")
