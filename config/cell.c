@@ -117,6 +117,7 @@ JobConfig *cell_make(Reader *reader, const Family *family, const char *name, Lis
         return NULL;
     cell->parameters = fill_parameters(reader, job, cell);
     reader_note_same(reader, &cell->name, &job->name);
+    reader_note_same(reader, &cell->job, &job->job);
     reader_note_same(reader, &cell->context, &job->context);
     return cell->job && cell->context && cell->parameters ? cell : NULL;
 }

@@ -101,10 +101,10 @@ static bool resolve_cell(Resolver *resolver, const Family *family, JobConfig *ce
                       "let the jobs share more axes, so that each cell waits for fewer");
 }
 
-void cell_needs_resolve(Reader *reader, const List *families)
+void cell_needs_resolve(Reader *reader, const List *families, const List *known)
 {
     Resolver resolver = { reader, pool_table(reader->scratch) };
-    LIST_EACH (const Family, family, families)
+    LIST_EACH (const Family, family, known)
         if (family->cells->len)
             g_hash_table_insert(resolver.shapes, (char *)family->job.name,
                                 shapes_of(reader->scratch, family));

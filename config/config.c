@@ -145,10 +145,13 @@ static const Field TOP_FIELDS[] = {
 
 static bool needs_jenkins(const Config *config)
 {
-    LIST_EACH (const RepoConfig, repo, config->repos)
+    LIST_EACH (const RepoConfig, repo, config->repos) {
         LIST_EACH (const JobConfig, job, repo->jobs)
             if (kind_traits(job->kind)->on_jenkins)
                 return true;
+        if (list_size(repo->jobs_file.allow))
+            return true;
+    }
     return false;
 }
 
@@ -209,6 +212,9 @@ Config *config_parse(const char *path, const char *text, size_t size, GError **e
     const Node *root = yaml_parse(scratch, reader.problems, text, size);
     if (root)
         read_config(&reader, root, config);
+    LIST_EACH (const RepoConfig, repo, config->repos)
+        if (repo->jobs_file.path) /* A jobs file is read against the admin's jobs and axes. */
+            pool_own(pool, g_steal_pointer(&scratch), (GDestroyNotify)pool_free);
     return problems_check(reader.problems, error) ? g_steal_pointer(&config) : NULL;
 }
 

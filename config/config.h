@@ -6,6 +6,7 @@
 
 #include "base/http.h"
 #include "base/pool.h"
+#include "base/sha.h"
 #include "config/kinds.h"
 
 /* Where a secret is kept. With neither `env` nor `file`, it was not configured. */
@@ -86,6 +87,8 @@ typedef struct {
     List *needs;        /* Names, exactly as in those jobs' `name`. There is no cycle. */
     List *branches;     /* Patterns; empty covers every branch. */
     List *paths;        /* Patterns; empty covers every change. */
+    List *if_labels;    /* It is selected only while one of them is on; empty asks for none. */
+    bool is_from_file;  /* From the repository's jobs file, and not from the admin. */
     const char *context;
     bool required; /* False for a manual job. */
     bool manual;
@@ -95,8 +98,8 @@ typedef struct {
     int64_t timeout_ms;
 } JobConfig;
 
-/* A family's cells are listed together, and share `branches`, `paths` and `manual`. `previous` may
- * be NULL. */
+/* A family's cells are listed together, and share `branches`, `paths`, `if_labels` and `manual`.
+ * `previous` may be NULL. */
 static inline bool config_same_family(const JobConfig *previous, const JobConfig *job)
 {
     return previous && g_str_equal(previous->family, job->family);
@@ -105,8 +108,11 @@ static inline bool config_same_family(const JobConfig *previous, const JobConfig
 typedef struct {
     const char *alias;
     const char *repo;
-    const char *branch;
+    const char *branch; /* May hold ${pr.target_branch}. */
 } SupportRepo;
+
+/* Its branch, for a run whose target is the branch `base`. */
+const char *config_support_branch(Pool *pool, const SupportRepo *support, const char *base);
 
 typedef struct {
     const char *name;
@@ -164,7 +170,7 @@ typedef enum {
     CONTEXT_COUNT,
 } Context;
 
-typedef struct {
+typedef struct RepoConfig {
     const char *name; /* "owner/name", as typed. */
     const char *alias;
     List *branches; /* Patterns; empty covers every branch. */
@@ -179,7 +185,18 @@ typedef struct {
         int64_t settle_ms;
         bool require_sha;
         List *pipeline_paths; /* Patterns, beside the built-in names; empty adds none. */
+        struct {
+            List *users;
+            List *teams; /* As in `trusted`. */
+        } inspectors;    /* With both empty, every maintainer is one. */
     } inspection;
+    struct {
+        const char *path; /* From the repository's root. NULL: there is no such file. */
+        List *allow;      /* Patterns, in lower case; empty allows no Jenkins job. */
+        /* These two only in what config_add_jobs_file returns. */
+        Sha version;
+        const struct RepoConfig *admins; /* What it was added to. */
+    } jobs_file;
     bool drafts;
     bool backfill;
     bool fail_fast;
@@ -221,12 +238,25 @@ typedef struct {
     List *projects;      /* ProjectConfig, in the order of the file. */
     List *ignore_paths;  /* Patterns; empty ignores nothing. */
     List *support_repos; /* SupportRepo, without the repository itself. */
-    List *jobs;          /* JobConfig; never empty. */
+    List *jobs;          /* JobConfig; empty only if a jobs file has yet to be added. */
+    List *job_labels;    /* All of the jobs' `if_labels`, each once. */
     /* Changes whenever any of the above does. */
     const char *digest;
     /* The same, but only for what can matter to a pull request that has no run. */
     const char *digest_before_run;
 } RepoConfig;
+
+static inline bool config_has_inspectors(const RepoConfig *repo)
+{
+    return list_size(repo->inspection.inspectors.users) ||
+           list_size(repo->inspection.inspectors.teams);
+}
+
+/* Whether it has jobs that this RepoConfig does not show. */
+static inline bool config_lacks_jobs_file(const RepoConfig *repo)
+{
+    return repo->jobs_file.path && !repo->jobs_file.admins;
+}
 
 static inline bool config_has_queue(const RepoConfig *repo)
 {
@@ -253,8 +283,9 @@ typedef struct {
         bool is_public;
     } dashboard;
     GithubConfig github;
-    List *servers; /* ServerConfig */
-    List *repos;   /* RepoConfig */
+    List *servers;   /* ServerConfig */
+    List *repos;     /* RepoConfig */
+    bool is_made_up; /* By config_make_up, so it does not know the admin's servers. */
 } Config;
 
 /* Reads no secret and touches no network. On failure the ERROR_INVALID message lists every
@@ -263,6 +294,30 @@ Config *config_load(const char *path, GError **error);
 
 /* The same for text in memory; `path` names it in messages and anchors relative paths. */
 Config *config_parse(const char *path, const char *text, size_t size, GError **error);
+
+enum {
+    JOBS_FILE_MAX_BYTES = 1024 * 1024
+};
+
+/* One version of a repository's jobs file. */
+typedef struct {
+    const char *name; /* For messages. */
+    const char *text;
+    size_t size;
+    Sha version;
+} JobsFile;
+
+/* The repository's configuration with the file's jobs added. It lives in the pool, and borrows from
+ * `config`. Fails as config_load does. Several threads may call it at once. */
+const RepoConfig *config_add_jobs_file(Pool *pool, const Config *config, const RepoConfig *repo,
+                                       const JobsFile *file, GError **error);
+
+/* The same for a file on this machine. The result takes the repository's place in `config`. */
+const RepoConfig *config_try_jobs_file(Config *config, const RepoConfig *repo, const char *path,
+                                       GError **error);
+
+/* For trying a jobs file without the admin's configuration: one repository, which allows all. */
+Config *config_make_up(const char *repo, GError **error);
 
 /* Fills in and remembers (base/secret.h) every secret, or lists all that cannot be read. */
 bool config_read_secrets(Config *config, GError **error);

@@ -23,8 +23,8 @@ JobConfig *cell_make(Reader *reader, const Family *family, const char *name, Lis
 const char *cell_fill(Reader *reader, const char *what, const char *text, const List *values,
                       Position at);
 
-/* Rewrites each cell's `needs` to the names of cells. */
-void cell_needs_resolve(Reader *reader, const List *families);
+/* Rewrites each cell's `needs` to the names of cells of the `known` families. */
+void cell_needs_resolve(Reader *reader, const List *families, const List *known);
 
 /* Rewrites the `needs` of each JobConfig to the exact names of jobs, each once, and reports those
  * that could never be met. */

@@ -95,6 +95,17 @@ static void read_runs_for(Reader *reader, const Field *field, const Node *node, 
                    "`runs_for` is empty, so the job would never run; list pull, queue or branch");
 }
 
+static void read_if_labels(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    enum {
+        MOST_LABELS = 20
+    };
+    read_names(reader, field, node, target);
+    if (list_size(*(List **)target) > MOST_LABELS)
+        problem_at(reader->problems, node->at, "`%s` has more than %d names; list fewer",
+                   field->name, MOST_LABELS);
+}
+
 static const Choice RUNS_FOR[] = {
     { "pull", RUN_FOR_PULL }, { "queue", RUN_FOR_QUEUE }, { "branch", RUN_FOR_BRANCH }, { 0 }
 };
@@ -113,6 +124,7 @@ static const Field JOB_FIELDS[] = {
     { "needs", read_names, AT(needs), "", .detail = &JOB_NAME },
     { "branches", read_branch_patterns, AT(branches), "" },
     { "paths", read_path_patterns, AT(paths), "" },
+    { "if_labels", read_if_labels, AT(if_labels), "", .detail = &LABEL_NAME },
     { "context", read_name, AT(context), .detail = &CONTEXT_NAME },
     { "required", read_flag, AT(required), "true" },
     { "manual", read_flag, AT(manual), "false" },
@@ -137,8 +149,8 @@ static const Node *long_form(Pool *pool, const Node *node)
 /* A job that a push starts can be told nothing, and can be neither held back nor left out. */
 static void read_kind(Reader *reader, const Node *node, JobConfig *job)
 {
-    static const char *const refused[] = { "job",   "parameters", "needs",
-                                           "paths", "matrix",     "exclude" };
+    static const char *const refused[] = { "job",    "parameters", "needs",    "paths",
+                                           "matrix", "exclude",    "if_labels" };
     const Entry *workflow = yaml_entry(node, "workflow");
     const Entry *multibranch = yaml_entry(node, "multibranch");
     const Entry *named = workflow ?: multibranch ?: yaml_entry(node, "job");
@@ -174,8 +186,10 @@ static void settle_runs_for(Reader *reader, JobConfig *job)
         problem_at(reader->problems, reader_position(reader, &job->runs_for),
                    "a %s job runs only for pull requests; remove `runs_for`",
                    job->manual ? "manual" : "`workflow` or `multibranch`");
+    /* A branch has no labels, so a job that waits for one runs there only if it is told to. */
+    unsigned on_branch = list_size(job->if_labels) ? 0 : RUN_FOR_BRANCH;
     if (!job->runs_for)
-        job->runs_for = needs_a_pull ? RUN_FOR_PULL : RUN_FOR_PULL | RUN_FOR_QUEUE | RUN_FOR_BRANCH;
+        job->runs_for = needs_a_pull ? RUN_FOR_PULL : RUN_FOR_PULL | RUN_FOR_QUEUE | on_branch;
 }
 
 static Family *read_job(Reader *reader, const Node *node)
@@ -201,6 +215,9 @@ static Family *read_job(Reader *reader, const Node *node)
     if (job->manual && job->required && yaml_entry(node, "required"))
         problem_at(reader->problems, reader_position(reader, &job->required),
                    "a manual job is never required; remove `required` or `manual`");
+    if (job->manual && list_size(job->if_labels))
+        problem_at(reader->problems, reader_position(reader, &job->if_labels),
+                   "a manual job runs only for `/test`; remove `if_labels` or `manual`");
     job->required &= !job->manual;
     settle_runs_for(reader, job);
     /* What a faulty job would send is unknown, so it is not compared with the others. */

@@ -14,5 +14,7 @@ extern const NameRule JOB_FULL_NAME;
 ReadValue read_jobs; /* List of Family */
 
 /* Once the whole file is read: settles each job's server, checks the jobs against each other and
- * against the repository's parameter set, and replaces them with their cells. */
-void jobs_finish(Reader *reader, const Config *config, RepoConfig *repo, const AxisRules *rules);
+ * against the repository's parameter set, and replaces them with their cells. For a jobs file,
+ * `admins` has each Family of the admin's: those come first in the result, and are not changed. */
+void jobs_finish(Reader *reader, const Config *config, RepoConfig *repo, const AxisRules *rules,
+                 const List *admins);

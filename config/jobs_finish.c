@@ -21,7 +21,9 @@ static void settle_server(Reader *reader, const Config *config, const List *name
                                  : list_size(names) == 1 ? list_at(config->servers, 0)
                                                          : NULL;
     job->server = server ? server->name : NULL;
-    if (!server && list_size(names))
+    if (config->is_made_up)
+        job->server = typed ? pool_take(reader->pool, g_ascii_strdown(typed, -1)) : job->server;
+    else if (!server && list_size(names))
         problem_at(reader->problems, reader_position(reader, &job->server), "%s; %s",
                    typed ? "`jenkins` has no server of this name"
                          : "with several servers, this job needs a `server`",
@@ -103,6 +105,11 @@ static bool check_name_is_new(Reader *reader, GHashTable *names, const JobConfig
 {
     const char *name = pool_take(reader->scratch, g_utf8_casefold(job->name, -1));
     const JobConfig *earlier = earlier_with(names, name, job);
+    if (earlier && earlier->is_from_file != job->is_from_file)
+        return problem_at(reader->problems, reader_position(reader, &job->name),
+                          "the bot's admin has a job `%s`, and this file cannot replace it; choose "
+                          "another name",
+                          earlier->name);
     return !earlier || problem_at(reader->problems, reader_position(reader, &job->name),
                                   "job `%s` is a duplicate of line %d; rename or remove one",
                                   job->name, reader_position(reader, &earlier->name).line);
@@ -116,6 +123,10 @@ static bool check_request_is_new(Reader *reader, GHashTable *requests, const Job
         return true;
     Position at = reader_position(reader, &job->name);
     int line = reader_position(reader, &earlier->name).line;
+    if (earlier->is_from_file != job->is_from_file)
+        return problem_at(reader->problems, at,
+                          "job `%s` would make the same builds as the admin's job `%s`; remove it",
+                          job->name, earlier->name);
     if (kind_traits(job->kind)->starts_by_push)
         return problem_at(reader->problems, at,
                           "job `%s` follows the same builds as line %d; remove one", job->name,
@@ -133,23 +144,38 @@ static bool check_request_is_new(Reader *reader, GHashTable *requests, const Job
         job->name, line);
 }
 
-static void check_families(Reader *reader, const Config *config, const RepoConfig *repo)
+static void check_labels(Reader *reader, const RepoConfig *repo, const JobConfig *job)
+{
+    LIST_EACH (const char, label, job->if_labels)
+        for (int own = 0; own < LABEL_COUNT; own++)
+            if (g_ascii_strcasecmp(label, repo->labels[own] ?: "") == 0)
+                problem_at(reader->problems, reader_position(reader, label),
+                           "`%s` is one of the bot's own labels; choose another", label);
+}
+
+static void check_families(Reader *reader, const Config *config, const RepoConfig *repo,
+                           const List *admins)
 {
     const List *own = own_parameters(reader->scratch, repo);
     GHashTable *names = pool_table(reader->scratch);
+    LIST_EACH (const JobConfig, job, admins)
+        check_name_is_new(reader, names, job);
     List *servers = pool_list(reader->scratch);
     LIST_EACH (const ServerConfig, server, config->servers)
         list_add(servers, server->name);
 
     LIST_EACH (JobConfig, job, repo->jobs) {
         settle_server(reader, config, servers, job);
+        check_labels(reader, repo, job);
         if (job->name)
             check_name_is_new(reader, names, job);
         if (job->name && job->job && !kind_traits(job->kind)->starts_by_push &&
             repo->parameter_set == PARAMETERS_NONE)
             check_head_is_sent(reader, job);
         if (job->name && kind_traits(job->kind)->starts_by_push && repo->merge.current_target)
-            problem_at(reader->problems, reader_position(reader, &repo->merge.current_target),
+            problem_at(reader->problems,
+                       job->is_from_file ? reader_position(reader, &job->job)
+                                         : reader_position(reader, &repo->merge.current_target),
                        "job `%s` tests the head and not its merge with the target, so "
                        "`current_target` cannot hold; remove one of them",
                        job->name);
@@ -160,19 +186,40 @@ static void check_families(Reader *reader, const Config *config, const RepoConfi
     }
 }
 
-void jobs_finish(Reader *reader, const Config *config, RepoConfig *repo, const AxisRules *rules)
+/* The admin's families and then the others. Settling `needs` changes a family, so those of the
+ * admin are copies. They have none, since they cannot need a job of the file's. */
+static List *with_admins(Pool *pool, const List *admins, const List *families)
 {
-    const List *families = repo->jobs;
-    check_families(reader, config, repo);
-    needs_settle(reader, families);
+    List *known = pool_list(pool);
+    LIST_EACH (const Family, family, admins) {
+        Family *copy = POOL_COPY(pool, family);
+        copy->job.needs = NULL;
+        list_add(known, copy);
+    }
+    LIST_EACH (const Family, family, families)
+        list_add(known, family);
+    return known;
+}
+
+void jobs_finish(Reader *reader, const Config *config, RepoConfig *repo, const AxisRules *rules,
+                 const List *admins)
+{
+    const List *families = repo->jobs, *known = with_admins(reader->scratch, admins, families);
+    check_families(reader, config, repo, admins);
+    needs_settle(reader, known);
     matrix_expand(reader, repo, rules, families);
-    cell_needs_resolve(reader, families);
+    cell_needs_resolve(reader, families, known);
 
     GHashTable *names = pool_table(reader->scratch);
     GHashTable *requests = pool_table(reader->scratch);
+    GHashTable *labels = pool_table(reader->scratch);
     repo->jobs = pool_list(reader->pool);
-    LIST_EACH (const Family, family, families) {
+    repo->job_labels = pool_list(reader->pool);
+    LIST_EACH (const Family, family, known) {
         g_ptr_array_extend(repo->jobs, family->cells, NULL, NULL);
+        LIST_EACH (const char, label, family->job.if_labels)
+            if (g_hash_table_add(labels, pool_take(reader->scratch, g_ascii_strdown(label, -1))))
+                list_add(repo->job_labels, label);
         LIST_EACH (const JobConfig, cell, family->cells)
             if (!check_name_is_new(reader, names, cell) ||
                 !check_request_is_new(reader, requests, cell))

@@ -104,13 +104,15 @@ static void check_queue_jobs(Reader *reader, const RepoConfig *repo)
         has_any |= (job->runs_for & RUN_FOR_QUEUE) != 0;
         if (job->runs_for == RUN_FOR_QUEUE && !config_runs_queue_jobs(repo) &&
             !config_same_family(previous, job))
-            problem_at(reader->problems, reader_position(reader, &repo->name),
+            problem_at(reader->problems,
+                       reader_position(reader, job->is_from_file ? &job->name : &repo->name),
                        "job `%s` runs only for a merge queue, and there is none; add `merge.queue` "
                        "or `merge.github_queue`, or change its `runs_for`",
                        job->family);
         previous = job;
     }
-    if (!has_any && config_runs_queue_jobs(repo) && !repo->merge.current_target)
+    if (!has_any && config_runs_queue_jobs(repo) && !repo->merge.current_target &&
+        !config_lacks_jobs_file(repo))
         problem_at(reader->problems, reader_position(reader, &repo->merge.policy),
                    "no job runs for the merge queue, so it would test nothing; add `queue` to the "
                    "`runs_for` of a Jenkins job");
@@ -118,7 +120,7 @@ static void check_queue_jobs(Reader *reader, const RepoConfig *repo)
 
 void merge_check(Reader *reader, const Config *config, const RepoConfig *repo)
 {
-    if (!problems_count(reader->problems))
+    if (!problems_count(reader->problems) && !config->is_made_up)
         check_queue_jobs(reader, repo);
     if (repo->merge.github_queue && config->github.flavor != FLAVOR_GITHUB)
         problem_at(reader->problems, reader_position(reader, &repo->merge.github_queue),

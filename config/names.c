@@ -4,7 +4,7 @@ const NameRule CONTEXT_NAME = { "[^[:cntrl:]]{1,255}", "use at most 255 printabl
 const NameRule RUNNER_NAME = { "[^[:cntrl:]]{1,255}", "use at most 255 printable characters" };
 const NameRule AXIS_NAME = { "[A-Za-z_][A-Za-z0-9_-]{0,63}",
                              "use at most 64 letters, digits, _ and -, and start with a letter" };
-static const NameRule LABEL_NAME = { "[^[:cntrl:]]{1,50}", "use at most 50 printable characters" };
+const NameRule LABEL_NAME = { "[^[:cntrl:]]{1,50}", "use at most 50 printable characters" };
 
 #define LABEL(label, key, standard)                                                                \
     [label] = { key, read_name, offsetof(RepoConfig, labels[label]), standard,                     \

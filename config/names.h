@@ -4,6 +4,7 @@
 #include "config/config.h"
 #include "config/values.h"
 
+extern const NameRule LABEL_NAME;
 extern const NameRule CONTEXT_NAME;
 extern const NameRule RUNNER_NAME;
 extern const NameRule AXIS_NAME;

@@ -32,6 +32,17 @@ static void report_dangling(Reader *reader, const List *jobs, const JobConfig *j
                list_size(others) ? reader_suggest(reader, typed, others) : "list it, or remove it");
 }
 
+/* Otherwise the job would bring the one that it needs into runs that lack its label. */
+static bool has_labels_of(const JobConfig *job, const JobConfig *needed)
+{
+    if (job->manual || !list_size(needed->if_labels))
+        return true;
+    LIST_EACH (const char, label, job->if_labels)
+        if (!list_has_name(needed->if_labels, label))
+            return false;
+    return list_size(job->if_labels) > 0;
+}
+
 static void link_needs(Reader *reader, const List *jobs, GHashTable *by_name, Vertex *vertex)
 {
     JobConfig *job = vertex->job;
@@ -52,7 +63,11 @@ static void link_needs(Reader *reader, const List *jobs, GHashTable *by_name, Ve
                        "from `needs`",
                        needed->job->name);
         unsigned lacking = job->runs_for & ~needed->job->runs_for;
-        if (!needed->job->manual && !kind_traits(needed->job->kind)->starts_by_push && lacking)
+        if (!has_labels_of(job, needed->job))
+            problem_at(reader->problems, reader_position(reader, typed),
+                       "job `%s` needs `%s`, which has `if_labels`; give it the same", job->name,
+                       needed->job->name);
+        else if (!needed->job->manual && !kind_traits(needed->job->kind)->starts_by_push && lacking)
             problem_at(reader->problems, reader_position(reader, typed),
                        "job `%s` needs `%s`, which does not run for %s; change the `runs_for` of "
                        "either",

@@ -269,3 +269,23 @@ void read_path_patterns(Reader *reader, const Field *field, const Node *node, vo
 {
     *(List **)target = read_patterns(reader, field, node, check_path_pattern, compile_path);
 }
+
+static bool check_job_pattern(Reader *reader, const char *pattern, Position at)
+{
+    static const NameRule rule = {
+        "(?=.{1,255}$)(?!.*(\\*\\*\\*|//))!?[^][/:\\\\!][^][:\\\\]*(?<!/)",
+        "write a Jenkins job's full name or a pattern with * and **, such as folder/**"
+    };
+    return check_name(reader, &rule, "this pattern", pattern, at);
+}
+
+static void compile_job(Pattern *pattern, const char *text)
+{
+    g_autofree char *folded = g_utf8_casefold(text, -1);
+    compile_branch(pattern, folded);
+}
+
+void read_job_patterns(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    *(List **)target = read_patterns(reader, field, node, check_job_pattern, compile_job);
+}

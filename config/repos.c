@@ -8,18 +8,13 @@
 #include "config/merge.h"
 #include "config/names.h"
 #include "config/values.h"
+#include "config/variables.h"
 
 #define LOGIN "[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}"
 
 enum {
     MOST_TESTED_BRANCHES = 100 /* Each can cost a request at every poll. */
 };
-
-/* A repository, with what only loading needs. */
-typedef struct {
-    RepoConfig repo; /* First, so that a pointer to one is a pointer to the other. */
-    AxisRules axis_rules;
-} RepoSection;
 
 static const NameRule REPO_NAME = { LOGIN "/(?!\\.\\.?$)(?!.*\\.git$)[A-Za-z0-9_.-]{1,100}",
                                     "write owner/name, with no host and no .git" };
@@ -52,10 +47,30 @@ static const Choice BRANCH_RUN_TIMES[] = {
     { 0 },
 };
 
+const char *config_support_branch(Pool *pool, const SupportRepo *support, const char *base)
+{
+    List *values = pool_list(pool);
+    pairs_set(pool, values, VARIABLE_TARGET_BRANCH, base);
+    return variables_fill(pool, support->branch, values).text;
+}
+
+static void read_support_branch(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    SupportRepo typed = { .branch = reader_text(reader, field->name, node) };
+    if (!typed.branch)
+        return;
+    const char *filled = config_support_branch(reader->scratch, &typed, "main");
+    if (strstr(filled, "${"))
+        problem_at(reader->problems, node->at,
+                   "`branch` can use no other variable than \"${" VARIABLE_TARGET_BRANCH "}\"");
+    else if (check_name(reader, &BRANCH, "`branch`", filled, node->at))
+        *(const char **)target = typed.branch;
+}
+
 static const Field SUPPORT_FIELDS[] = {
     { "repo", read_name, offsetof(SupportRepo, repo), .required = "owner/name",
       .detail = &REPO_NAME },
-    { "branch", read_name, offsetof(SupportRepo, branch), .required = "main", .detail = &BRANCH },
+    { "branch", read_support_branch, offsetof(SupportRepo, branch), .required = "main" },
     { 0 },
 };
 
@@ -85,10 +100,17 @@ static const Field TRUSTED_FIELDS[] = {
     { 0 },
 };
 
+static const Field INSPECTORS_FIELDS[] = {
+    { "users", read_names, AT(inspection.inspectors.users), "", .detail = &USER },
+    { "teams", read_names, AT(inspection.inspectors.teams), "", .detail = &TEAM },
+    { 0 },
+};
+
 static const Field INSPECTION_FIELDS[] = {
     { "settle", read_duration, AT(inspection.settle_ms), "15s", .least = "0s", .most = "1h" },
     { "require_sha", read_flag, AT(inspection.require_sha), "false" },
     { "pipeline_paths", read_path_patterns, AT(inspection.pipeline_paths), "" },
+    { "inspectors", read_section, 0, "", .detail = INSPECTORS_FIELDS },
     { 0 },
 };
 
@@ -149,7 +171,8 @@ static const Field REPO_FIELDS[] = {
     { "projects", read_projects, AT(projects), "" },
     { "axis_defaults", read_axis_defaults, offsetof(RepoSection, axis_rules), "" },
     { "axes", read_derivations, offsetof(RepoSection, axis_rules), "" },
-    { "jobs", read_jobs, AT(jobs), .required = "[my-jenkins-job]" },
+    { "jobs_file", read_jobs_file },
+    { "jobs", read_jobs, AT(jobs) },
     { 0 },
 };
 
@@ -165,14 +188,13 @@ static void default_alias(Reader *reader, RepoConfig *repo, Position at)
         problem_at(reader->problems, at, "this name has no letter or digit; add an `alias`");
 }
 
-static void qualify_teams(Pool *pool, RepoConfig *repo)
+static void qualify_teams(Pool *pool, const RepoConfig *repo, List *teams)
 {
     int owner_size = (int)strcspn(repo->name, "/");
-    for (guint i = 0; i < list_size(repo->trusted.teams); i++) {
-        const char *team = list_at(repo->trusted.teams, i);
+    for (guint i = 0; i < list_size(teams); i++) {
+        const char *team = list_at(teams, i);
         if (!strchr(team, '/'))
-            repo->trusted.teams->pdata[i] =
-                (void *)pool_printf(pool, "%.*s/%s", owner_size, repo->name, team);
+            teams->pdata[i] = (void *)pool_printf(pool, "%.*s/%s", owner_size, repo->name, team);
     }
 }
 
@@ -226,7 +248,12 @@ static RepoConfig *read_repo(Reader *reader, const Entry *entry)
     reader_note_key(reader, &repo->name, entry);
     if (named && !repo->alias)
         default_alias(reader, repo, entry->at);
-    qualify_teams(reader->pool, repo);
+    if (!yaml_entry(node, "jobs") && !yaml_entry(node, "jobs_file") &&
+        (node->kind == NODE_MAP || node->kind == NODE_EMPTY))
+        problem_at(reader->problems, node->at,
+                   "`jobs` is missing; add it, as in `jobs: [my-jenkins-job]`");
+    qualify_teams(reader->pool, repo, repo->trusted.teams);
+    qualify_teams(reader->pool, repo, repo->inspection.inspectors.teams);
     settle_support_repos(reader, repo);
     repo->digest = digest_of(reader->pool, node);
     repo->digest_before_run = digest_before_run_of(reader->pool, repo, node);
@@ -268,7 +295,9 @@ static void check_app_for_checks(Reader *reader, const Config *config, const Rep
 
 void repo_finish(Reader *reader, const Config *config, RepoConfig *repo)
 {
-    jobs_finish(reader, config, repo, &((RepoSection *)repo)->axis_rules);
+    RepoSection *section = (RepoSection *)repo;
+    section->families = repo->jobs;
+    jobs_finish(reader, config, repo, &section->axis_rules, NULL);
     merge_check(reader, config, repo);
     names_check(reader, repo);
     check_app_for_checks(reader, config, repo);

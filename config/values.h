@@ -36,6 +36,7 @@ ReadValue read_log_patterns; /* log_patterns.c: List of GRegex */
  * config_covers_path. */
 ReadValue read_branch_patterns;
 ReadValue read_path_patterns;
+ReadValue read_job_patterns; /* As for branches, but they match only names in folded case. */
 
 /* False if `text` is not one of the words for a switch. */
 bool parse_flag(const char *text, bool *value);

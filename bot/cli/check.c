@@ -109,20 +109,34 @@ static int check_online(const Config *config)
 int cli_check(int argc, char **argv)
 {
     gboolean offline = FALSE;
+    g_autofree char *jobs_file = NULL;
     const GOptionEntry options[] = {
         { "offline", 0, 0, G_OPTION_ARG_NONE, &offline, "Check only the file; read no secret" },
+        CLI_JOBS_FILE_OPTION(&jobs_file),
         { 0 },
     };
     const CliUsage usage = {
+        .operands = "[OWNER/REPO]",
+        .most_operands = 1,
         .summary =
             "Checks the configuration, and what it names on GitHub and Jenkins. Changes nothing.",
         .options = options,
     };
     if (!cli_parse(&usage, &argc, &argv))
         return EXIT_USAGE;
-    g_autoptr(Config) config = cli_load_config();
+    if (argc > 1 && !jobs_file)
+        return cli_fail(EXIT_USAGE,
+                        "unexpected argument '%s'; a repository is named only with --jobs-file, "
+                        "and a configuration with --config",
+                        argv[1]);
+    g_autoptr(Config) config =
+        jobs_file ? cli_load_with_jobs_file(argc > 1 ? argv[1] : NULL, jobs_file, offline)
+                  : cli_load_config();
     if (!config || (!offline && !cli_read_secrets_and_ca_files(config)))
         return EXIT_USAGE;
-    print_summary(config, offline);
+    if (!config->is_made_up)
+        print_summary(config, offline);
+    if (jobs_file)
+        printf("%s is a valid jobs file.\n", jobs_file);
     return offline ? EXIT_FINE : check_online(config);
 }

@@ -210,12 +210,13 @@ static void check_tip(Check *check, const char *about, const char *tested, const
         check_say_failure(check, about, error, cure);
 }
 
-static void check_named_branches(Check *check, const RepoConfig *repo, const char *name)
+static void check_named_branches(Check *check, const RepoConfig *repo, const char *name,
+                                 const char *default_branch)
 {
     LIST_EACH (const SupportRepo, support, repo->support_repos)
         check_tip(check,
                   pool_printf(check->pool, "%s: support repository %s", repo->name, support->repo),
-                  name, support->repo, support->branch,
+                  name, support->repo, config_support_branch(check->pool, support, default_branch),
                   "check its name and branch, and let the bot read it");
     bool is_on = repo->branch_runs.when != BRANCH_RUNS_NEVER;
     LIST_EACH (const char, branch, is_on ? repo->branch_runs.branches : NULL)
@@ -226,7 +227,7 @@ static void check_named_branches(Check *check, const RepoConfig *repo, const cha
 void check_branches(Check *check, const RepoConfig *repo, const GithubRepoSetup *setup)
 {
     Pool *pool = check->pool;
-    check_named_branches(check, repo, setup->name);
+    check_named_branches(check, repo, setup->name, setup->default_branch);
     g_autoptr(GError) error = NULL;
     const List *all = github_branches(check->github, pool, setup->name, setup->name, &error);
     if (check_pushes_batches(repo))

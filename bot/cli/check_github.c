@@ -16,7 +16,8 @@ static Uses uses_of(const RepoConfig *repo)
 {
     Uses uses = { .pushes = repo->merge.policy != MERGE_MANUAL,
                   .batches = check_pushes_batches(repo),
-                  .members = list_size(repo->trusted.teams) || list_size(repo->trusted.orgs) };
+                  .members = list_size(repo->trusted.teams) || list_size(repo->trusted.orgs) ||
+                             list_size(repo->inspection.inspectors.teams) };
     LIST_EACH (const JobConfig, job, repo->jobs) {
         uses.branch_jobs |= kind_traits(job->kind)->starts_by_push;
         uses.workflows |= !kind_traits(job->kind)->on_jenkins;

@@ -50,6 +50,9 @@ static void check_stages(Check *check, const char *name, const char *pipeline)
 static void check_runners(Check *check, const ServerConfig *server)
 {
     List *used = pool_list(check->pool);
+    LIST_EACH (const RepoConfig, repo, check->config->repos)
+        if (config_lacks_jobs_file(repo))
+            return;
     LIST_EACH (const RepoConfig, repo, server->runners ? check->config->repos : NULL)
         LIST_EACH (const JobConfig, job, repo->jobs)
             if (*job->runner && config_server(check->config, job->server) == server &&
@@ -198,6 +201,10 @@ static void check_jobs(Check *check, const RepoConfig *repo)
         list_add(names, job->name);
         g_hash_table_insert(configs, (char *)job->name, job);
     }
+    if (config_lacks_jobs_file(repo))
+        check_say(check, FINDING_UNKNOWN, repo->name,
+                  "the jobs of %s were not checked; give a copy of it with --jobs-file",
+                  repo->jobs_file.path);
     Run run = sample_run(check, repo);
     Plan plan = plan_jobs(pool, check->config, repo, &run, names);
 

@@ -1,9 +1,10 @@
-/* `check`: the users, teams and organisations under `trusted`. */
+/* `check`: the users, teams and organisations under `trusted` and `inspectors`. */
 #include "bot/cli/check.h"
 
-static void check_user(Check *check, const RepoConfig *repo, const char *name, const char *login)
+static void check_user(Check *check, const RepoConfig *repo, const char *name, const char *role,
+                       const char *login)
 {
-    const char *about = pool_printf(check->pool, "%s: trusted user %s", repo->name, login);
+    const char *about = pool_printf(check->pool, "%s: %s %s", repo->name, role, login);
     g_autoptr(GError) error = NULL;
     const GithubAccount *account = github_account(check->github, check->pool, name, login, &error);
     if (error_is(error, ERROR_NOT_FOUND))
@@ -58,7 +59,11 @@ static void check_org(Check *check, const RepoConfig *repo, const char *name, co
 void check_people(Check *check, const RepoConfig *repo, const char *name)
 {
     LIST_EACH (const char, login, repo->trusted.users)
-        check_user(check, repo, name, login);
+        check_user(check, repo, name, "trusted user", login);
+    LIST_EACH (const char, login, repo->inspection.inspectors.users)
+        check_user(check, repo, name, "inspector", login);
+    LIST_EACH (const char, team, repo->inspection.inspectors.teams)
+        check_team(check, repo, name, team);
     LIST_EACH (const char, team, repo->trusted.teams)
         check_team(check, repo, name, team);
     LIST_EACH (const char, org, repo->trusted.orgs)

@@ -58,12 +58,19 @@ bool cli_parse(const CliUsage *usage, int *argc, char ***argv)
     return false;
 }
 
+const char *cli_find_config(void)
+{
+    if (config_path)
+        return config_path;
+    return g_file_test(CLI_LOCAL_CONFIG, G_FILE_TEST_EXISTS) ? CLI_LOCAL_CONFIG
+           : g_file_test(SYSTEM_CONFIG, G_FILE_TEST_EXISTS)  ? SYSTEM_CONFIG
+                                                             : NULL;
+}
+
 Config *cli_load_config(void)
 {
-    const char *path = config_path;
-    if (!path)
-        path = g_file_test(CLI_LOCAL_CONFIG, G_FILE_TEST_EXISTS) ? CLI_LOCAL_CONFIG : SYSTEM_CONFIG;
-    if (path == SYSTEM_CONFIG && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+    const char *path = cli_find_config();
+    if (!path) {
         cli_fail(EXIT_USAGE, "found neither %s nor %s; name the file with --config",
                  CLI_LOCAL_CONFIG, SYSTEM_CONFIG);
         return NULL;

@@ -66,3 +66,18 @@ const RepoConfig *cli_find_repo(Pool *pool, const Config *config, const char *na
 
 /* Outside text, which may be NULL, as one line that is safe to show in a terminal. */
 const char *cli_clean(Pool *pool, const char *text);
+
+/* The file that cli_load_config would read, or NULL. */
+const char *cli_find_config(void);
+
+/* jobs_file.c */
+
+#define CLI_JOBS_FILE_OPTION(path)                                                                 \
+    {                                                                                              \
+        "jobs-file", 0, 0, G_OPTION_ARG_FILENAME, (path),                                          \
+            "Take this for the repository's jobs file", "FILE"                                     \
+    }
+
+/* cli_load_config, with this jobs file added to the repository of that name. With no `name`, that
+ * is the only one which has `jobs_file`. With `may_make_up`, there need not be a configuration. */
+Config *cli_load_with_jobs_file(const char *name, const char *path, bool may_make_up);

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "bot/report/controls.h"
 #include "bot/report/report.h"
+#include "bot/store/jobs_files.h"
 
 enum {
     LONGEST_REASON = 200
@@ -141,11 +142,39 @@ static List *open_pulls(const Controlling *command, int64_t repo, GError **error
     return pulls;
 }
 
+/* The configuration, with the jobs of those versions of jobs files that were used last. */
+static const Config *with_jobs_files(const Controlling *command, GError **error)
+{
+    Pool *pool = command->pool;
+    Config *config = POOL_COPY(pool, command->config);
+    config->repos = pool_list(pool);
+    g_ptr_array_extend(config->repos, command->config->repos, NULL, NULL);
+    LIST_EACH (const Repo, repo, command->repos) {
+        const RepoConfig *admins = config_repo(command->config, repo->name);
+        const List *files = admins->jobs_file.path
+                                ? store_jobs_files(command->store, pool, repo->id, NULL, error)
+                                : NULL;
+        if (*error)
+            return NULL;
+        LIST_EACH (const StoredJobsFile, stored, files) {
+            JobsFile file = { admins->jobs_file.path, stored->text, strlen(stored->text) };
+            const RepoConfig *whole = config_add_jobs_file(pool, config, admins, &file, NULL);
+            if (whole)
+                list_add(config->repos, whole);
+        }
+    }
+    return config;
+}
+
 int control_check_selector(const Controlling *command)
 {
     Pool *pool = command->pool;
     const Selector *selector = &command->control.selector;
-    if (!selector_check(pool, command->config, selector))
+    g_autoptr(GError) unread = NULL;
+    const Config *config = with_jobs_files(command, &unread);
+    if (!config)
+        return cli_fail(EXIT_FAILED, "%s", unread->message);
+    if (!selector_check(pool, config, selector))
         return EXIT_USAGE;
     if (!selector->pull)
         return EXIT_FINE;

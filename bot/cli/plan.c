@@ -107,13 +107,18 @@ static List *jobs_for(Pool *pool, const RepoConfig *repo, const Run *run)
 int cli_plan(int argc, char **argv)
 {
     g_autofree char *branch = NULL;
+    g_autofree char *jobs_file = NULL;
     g_auto(GStrv) changed = NULL;
+    g_auto(GStrv) labels = NULL;
     gboolean as_json = FALSE;
     const GOptionEntry options[] = {
         { "branch", 0, 0, G_OPTION_ARG_FILENAME, &branch, "The target branch (default: any)",
           "NAME" },
         { "changed", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &changed,
           "A changed file; give it once for each (default: everything)", "PATH" },
+        { "label", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &labels,
+          "A label that is on, for `if_labels`; give it once for each", "NAME" },
+        CLI_JOBS_FILE_OPTION(&jobs_file),
         { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON" },
         { 0 },
     };
@@ -128,13 +133,20 @@ int cli_plan(int argc, char **argv)
     if (!cli_parse(&usage, &argc, &argv))
         return EXIT_USAGE;
     g_autoptr(Pool) pool = pool_new();
-    g_autoptr(Config) config = cli_load_config();
+    g_autoptr(Config) config =
+        jobs_file ? cli_load_with_jobs_file(argv[1], jobs_file, true) : cli_load_config();
     const RepoConfig *repo = config ? cli_find_repo(pool, config, argv[1]) : NULL;
     Run run = { .checkout.base = branch,
                 .changed = read_changed(pool, changed),
-                .too_many_changes = !changed };
+                .too_many_changes = !changed,
+                .job_labels = pool_list(pool) };
     if (!repo || !run.changed)
         return EXIT_USAGE;
+    for (char **label = labels; label && *label; label++)
+        list_add(run.job_labels, g_strstrip(*label));
+    if (config_lacks_jobs_file(repo))
+        cli_fail(EXIT_FINE, "this leaves out the jobs of %s; give a copy of it with --jobs-file",
+                 repo->jobs_file.path);
 
     (as_json ? print_json : print_text)(pool, jobs_for(pool, repo, &run));
     return cli_finish_output("the plan");

@@ -1,4 +1,4 @@
-#include "bot/engine/internal.h"
+#include "bot/engine/jobs_files.h"
 
 typedef struct {
     Engine *engine;
@@ -85,6 +85,7 @@ Engine *engine_start(const Config *config, Store *store, GithubClient *github, H
     engine->threads = pool_list(engine->pool);
     bell_init(&engine->stop_bell);
     engine->claims = claims_new(engine);
+    engine->jobs_files = jobs_files_new(engine);
 
     engine->github = github;
     add_server(engine, &actions_backend, NULL);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "bot/engine/jobs_files.h"
 #include "bot/git/git.h"
 #include "bot/policy/run/fetch.h"
 #include "bot/report/report.h"
@@ -70,11 +71,47 @@ static bool finish_task(GitJob *job, GitTask *task, FetchOutcome outcome, const 
     return store_git_finish(engine->store, task, layers, error);
 }
 
+/* The jobs file, for the merges of one job. Most of them have the same target. */
+typedef struct {
+    const Repo *repo;
+    const RepoConfig *config; /* NULL unless the repository has such a file. */
+    Sha tip;
+    FileChoice choice;
+} Choosing;
+
+static bool begin_choosing(const GitJob *job, Choosing *choosing, GError **error)
+{
+    *choosing = (Choosing){ store_repo(job->engine->store, job->pool, job->repo, error) };
+    const RepoConfig *config =
+        choosing->repo ? config_repo(job->engine->config, choosing->repo->name) : NULL;
+    choosing->config = config && config->jobs_file.path ? config : NULL;
+    return choosing->repo != NULL;
+}
+
+static bool choose_jobs_file(const GitJob *job, const GitMirror *mirror, Choosing *choosing,
+                             const Sha *tip, GError **problem)
+{
+    if (!choosing->config || sha_equal(&choosing->tip, tip))
+        return true;
+    choosing->tip = (Sha){ 0 };
+    if (!jobs_files_choose(job->engine, job->pool, mirror, choosing->repo, tip, &choosing->choice,
+                           problem))
+        return false;
+    choosing->tip = *tip;
+    if (choosing->choice.problem)
+        log_warning("%s at %.10s: %s", job->repo_name, tip->hex, choosing->choice.problem);
+    return true;
+}
+
 static bool merge(GitJob *job, GError **error)
 {
+    Choosing choosing;
+    if (!begin_choosing(job, &choosing, error))
+        return false;
     List *pulls = pool_list(job->pool);
     LIST_EACH (const GitTask, task, job->tasks) {
-        GitPull pull = { task->subject, task->head, task->branch };
+        GitPull pull = { task->subject, task->head, task->branch,
+                         choosing.config ? choosing.config->jobs_file.path : NULL };
         list_add(pulls, POOL_COPY(job->pool, &pull));
     }
     GitMirror mirror;
@@ -84,8 +121,17 @@ static bool merge(GitJob *job, GError **error)
     for (guint i = 0; i < pulls->len; i++) {
         const GitPull *pull = list_at(pulls, i);
         GitTask *task = list_at(job->tasks, i);
-        const GError *failure = problem ?: pull->error;
-        if (!finish_task(job, task, take_merge(task, pull->merge, failure), NULL, failure, error))
+        const GitMerge *merged = pull->merge;
+        g_autoptr(GError) unread = NULL;
+        if (merged && !choose_jobs_file(job, &mirror, &choosing, &merged->target, &unread))
+            merged = NULL;
+        task->jobs_file = merged ? choosing.choice : (FileChoice){ 0 };
+        task->own_file_problems =
+            merged && merged->file
+                ? jobs_files_check(job->engine, job->pool, choosing.config, merged->file)
+                : NULL;
+        const GError *failure = problem ?: unread ?: pull->error;
+        if (!finish_task(job, task, take_merge(task, merged, failure), NULL, failure, error))
             return false;
     }
     return true;
@@ -109,6 +155,9 @@ static bool stack(GitJob *job, GError **error)
 {
     Pool *pool = job->pool;
     GitTask *task = list_at(job->tasks, 0);
+    Choosing choosing;
+    if (!begin_choosing(job, &choosing, error))
+        return false;
     bool pushes = task->has_branches && !job->engine->is_dry_run;
     GitStackRequest request = { pulls_of_stack(pool, task),
                                 pushes ? queue_branch_prefix(pool, task->subject) : NULL,
@@ -119,7 +168,8 @@ static bool stack(GitJob *job, GError **error)
         address(job, &mirror, &problem)
             ? git_merge_stack(pool, &mirror, &request, &job->engine->stopping, &problem)
             : NULL;
-    if (!made)
+    const GitMerge *tip = made ? list_at(made->merges, 0) : NULL;
+    if (!made || (tip && !choose_jobs_file(job, &mirror, &choosing, &tip->merge, &problem)))
         return finish_task(job, task, FETCH_FAILED, NULL, problem, error);
     List *layers = pool_list(pool);
     LIST_EACH (const GitMerge, merge, made->merges) {
@@ -128,6 +178,7 @@ static bool stack(GitJob *job, GError **error)
                         pull->number, pull->head,       merge->merge,
                         merge->tree,  merge->conflicts, list_has(made->pushed, merge->merge.hex),
                         task->serial };
+        layer.jobs_file = merge == tip ? choosing.choice : (FileChoice){ 0 };
         list_add(layers, POOL_COPY(pool, &layer));
     }
     task->error = made->push_error;

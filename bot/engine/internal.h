@@ -24,6 +24,7 @@ enum {
 typedef struct Claims Claims;
 typedef struct Poller Poller;
 typedef struct Labeler Labeler;
+typedef struct JobsFiles JobsFiles;
 
 /* A Jenkins server, or GitHub Actions. */
 typedef struct {
@@ -60,6 +61,7 @@ struct Engine {
     List *threads;
 
     Claims *claims;
+    JobsFiles *jobs_files;
 };
 
 Claims *claims_new(Engine *engine);

@@ -30,8 +30,7 @@ static bool end_pauses(Watch *watch, Pool *pool, GError **error)
     LIST_EACH (const Control, pause, pauses) {
         if (!watch->has_looked)
             log_info("still in force: %s", report_control(pool, pause));
-        if (!watch->has_looked &&
-            !selector_configured_jobs(pool, &pause->selector, watch->engine->config)->len)
+        if (!watch->has_looked && selector_is_idle(pool, &pause->selector, watch->engine->config))
             log_warning("pause: %s", report_idle_pause(pool, pause));
         if (pause->until_ms > clock_now_ms())
             next_end_ms = MIN(pause->until_ms, next_end_ms ?: INT64_MAX);

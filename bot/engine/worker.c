@@ -1,5 +1,5 @@
 /* A worker takes one due subject at a time through read, decide and commit. */
-#include "bot/engine/internal.h"
+#include "bot/engine/jobs_files.h"
 #include "bot/policy/control.h"
 #include "bot/policy/subjects.h"
 #include "bot/report/report.h"
@@ -165,6 +165,8 @@ static bool refresh(Engine *engine, Pool *pool, const Due *due, GError **error)
     const RepoConfig *repo = config_repo(engine->config, due->repo_name);
     if (!repo)
         return store_drop_refresh(engine->store, snapshot.subject, error);
+    if (!jobs_files_load(engine, pool, repo, &snapshot, error))
+        return false;
 
     int64_t now_ms = clock_now_ms();
     Decision *decision =
@@ -179,7 +181,8 @@ static bool refresh(Engine *engine, Pool *pool, const Due *due, GError **error)
     if (engine_is_cut_short(engine) || hit_rate_limit)
         return true; /* Its lookups were cut short. It stays due. */
 
-    Report report = { pool, engine->config, repo, &snapshot, decision, backend_link };
+    Report report = { pool,      engine->config, decision->repo ?: repo,
+                      &snapshot, decision,       backend_link };
     Outgoing outgoing = report_outgoing(&report);
     report_reasons(&report, decision);
     if (!store_commit(engine->store, &snapshot, decision, &outgoing, error))

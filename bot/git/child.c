@@ -15,9 +15,8 @@ static json_t *work(const json_t *request, GError **error)
         const char *kind;
         json_t *(*run)(Pool *pool, const json_t *request, GError **error);
     } kinds[] = {
-        { "pull", git_child_pull },
-        { "push", git_child_push },
-        { "stack", git_child_stack },
+        { "pull", git_child_pull },         { "push", git_child_push },
+        { "stack", git_child_stack },       { "versions", git_child_versions },
         { "checkout", git_child_checkout },
     };
     g_autoptr(Pool) pool = pool_new();

@@ -208,6 +208,18 @@ const GitStack *git_merge_stack(Pool *pool, const GitMirror *mirror, const GitSt
     return answer ? git_decode_stack(pool, answer) : NULL;
 }
 
+List *git_file_versions(Pool *pool, const GitMirror *mirror, const GitVersionsRequest *request,
+                        const atomic_bool *give_up, GError **error)
+{
+    g_autoptr(json_t) answer =
+        ask_in_mirror(git_encode_versions_request(mirror, request), mirror, give_up, error);
+    const json_t *array = json_at(answer, "versions");
+    List *versions = answer ? pool_list(pool) : NULL;
+    for (size_t i = 0; i < json_array_size(array); i++)
+        list_add(versions, git_decode_file(pool, json_array_get(array, i)));
+    return versions;
+}
+
 /* A rule or a hook will reject it again. Other rejections are often transient: GitHub's check of
  * workflow files times out, a ref is locked, an App's new token is not yet known. They get a few
  * retries. */

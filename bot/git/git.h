@@ -23,6 +23,20 @@ enum {
     GIT_MOST_CHANGED_PATHS = 20000,
 };
 
+/* A file as one commit has it. */
+typedef struct {
+    Sha id;
+    const char *problem; /* Such as that it is missing. With none, and unless it is known: */
+    const char *text;
+    size_t size;
+} GitFile;
+
+enum {
+    GIT_MOST_FILE_BYTES = 1024 * 1024,
+    GIT_MOST_VERSIONS = 10,
+    GIT_MOST_COMMITS_SEARCHED = 2000,
+};
+
 typedef struct {
     Sha target;      /* The branch's real tip. */
     Sha merge;       /* What `autotester checkout` gives for the two; unset if they conflict. */
@@ -32,12 +46,14 @@ typedef struct {
      * `too_many_changes` set, past GIT_MOST_CHANGED_PATHS. */
     List *changed;
     bool too_many_changes;
+    const GitFile *file; /* The merge's copy of a GitPull's `file`, unless it is the target's. */
 } GitMerge;
 
 typedef struct {
     int number; /* Of the pull request. */
     Sha head;
     const char *branch; /* The target of a merge, or of a push. */
+    const char *file;   /* The path of one to look at after a merge, or NULL. */
 
     /* git_merge_pulls sets one of these. The error is ERROR_REFUSED if the two share no history,
      * and ERROR_NO_ROOM if the disk is full; all but the first are worth retrying. Its message is
@@ -52,6 +68,17 @@ typedef struct {
  * done, has stalled or is past its deadline, or `*give_up` turns true. */
 void git_merge_pulls(Pool *pool, const GitMirror *mirror, const List *pulls,
                      const atomic_bool *give_up);
+
+typedef struct {
+    Sha commit; /* It must be in the mirror. */
+    const char *path;
+    const List *known; /* The ids of versions whose text is not needed. */
+} GitVersionsRequest;
+
+/* GitFile: the commit's own, and then earlier versions along its first parents, newest first. The
+ * list ends at the first one that is known, or at the limits above. Uses no network. */
+List *git_file_versions(Pool *pool, const GitMirror *mirror, const GitVersionsRequest *request,
+                        const atomic_bool *give_up, GError **error);
 
 typedef struct {
     const List

@@ -39,8 +39,9 @@ static json_t *encode_each_pull(const List *pulls)
 {
     g_autoptr(json_t) array = json_array();
     LIST_EACH (const GitPull, pull, pulls)
-        if (json_array_append_new(array, json_pack("{si ss ss}", "number", pull->number, "head",
-                                                   pull->head.hex, "branch", pull->branch)) < 0)
+        if (json_array_append_new(array, json_pack("{si ss ss ss?}", "number", pull->number, "head",
+                                                   pull->head.hex, "branch", pull->branch, "file",
+                                                   pull->file)) < 0)
             return NULL;
     return g_steal_pointer(&array);
 }
@@ -64,7 +65,7 @@ List *git_decode_pulls(Pool *pool, const json_t *request)
     for (size_t i = 0; i < json_array_size(array); i++) {
         const json_t *item = json_array_get(array, i);
         GitPull pull = { (int)json_int(item, "number"), sha_at(item, "head"),
-                         json_text(item, "branch") };
+                         json_text(item, "branch"), json_string_value(json_at(item, "file")) };
         list_add(pulls, POOL_COPY(pool, &pull));
     }
     return pulls;
@@ -87,12 +88,47 @@ GitCheckoutRequest git_decode_checkout(const json_t *request)
     };
 }
 
+json_t *git_encode_versions_request(const GitMirror *mirror, const GitVersionsRequest *request)
+{
+    g_autoptr(json_t) json = git_encode_pulls("versions", mirror, NULL);
+    json_t *rest = json_pack("{ss ss so}", "commit", request->commit.hex, "path", request->path,
+                             "known", json_from_strings(request->known));
+    return json_object_update_new(json, rest) < 0 ? NULL : g_steal_pointer(&json);
+}
+
+GitVersionsRequest git_decode_versions_request(Pool *pool, const json_t *request)
+{
+    return (GitVersionsRequest){ sha_at(request, "commit"), json_text(request, "path"),
+                                 json_to_strings(pool, json_at(request, "known")) };
+}
+
+/* In base 64, since it need not be UTF-8. */
+json_t *git_encode_file(const GitFile *file)
+{
+    g_autofree char *text =
+        file->text ? g_base64_encode((const guchar *)file->text, file->size) : NULL;
+    return json_pack("{ss ss? ss?}", "id", file->id.hex, "problem", file->problem, "text", text);
+}
+
+const GitFile *git_decode_file(Pool *pool, const json_t *answer)
+{
+    GitFile file = { sha_at(answer, "id"),
+                     pool_strdup(pool, json_string_value(json_at(answer, "problem"))) };
+    const char *text = json_string_value(json_at(answer, "text"));
+    if (text) {
+        g_autofree char *bytes = (char *)g_base64_decode(text, &file.size);
+        file.text = memcpy(pool_take(pool, g_malloc0(file.size + 1)), bytes, file.size);
+    }
+    return POOL_COPY(pool, &file);
+}
+
 json_t *git_encode_merge(const GitMerge *merge)
 {
-    return json_pack("{ss ss ss so so sb}", "target", merge->target.hex, "tree", merge->tree.hex,
-                     "merge", merge->merge.hex, "conflicts", json_from_strings(merge->conflicts),
-                     "changed", json_from_strings(merge->changed), "too_many_changes",
-                     merge->too_many_changes);
+    return json_pack("{ss ss ss so so sb so*}", "target", merge->target.hex, "tree",
+                     merge->tree.hex, "merge", merge->merge.hex, "conflicts",
+                     json_from_strings(merge->conflicts), "changed",
+                     json_from_strings(merge->changed), "too_many_changes", merge->too_many_changes,
+                     "file", merge->file ? git_encode_file(merge->file) : NULL);
 }
 
 const GitMerge *git_decode_merge(Pool *pool, const json_t *answer)
@@ -104,6 +140,7 @@ const GitMerge *git_decode_merge(Pool *pool, const json_t *answer)
         .conflicts = json_to_strings(pool, json_at(answer, "conflicts")),
         .changed = json_to_strings(pool, json_at(answer, "changed")),
         .too_many_changes = json_flag(answer, "too_many_changes"),
+        .file = json_at(answer, "file") ? git_decode_file(pool, json_at(answer, "file")) : NULL,
     };
     return POOL_COPY(pool, &merge);
 }

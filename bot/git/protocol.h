@@ -11,6 +11,8 @@
 json_t *git_encode_pulls(const char *kind, const GitMirror *mirror, const List *pulls);
 json_t *git_encode_checkout(const GitCheckoutRequest *request);
 json_t *git_encode_stack_request(const GitMirror *mirror, const GitStackRequest *request);
+json_t *git_encode_versions_request(const GitMirror *mirror, const GitVersionsRequest *request);
+json_t *git_encode_file(const GitFile *file);
 json_t *git_encode_stack(const GitStack *stack);
 json_t *git_encode_merge(const GitMerge *merge);
 json_t *git_encode_error(const GError *error);
@@ -19,9 +21,11 @@ json_t *git_encode_error(const GError *error);
 GitMirror git_decode_mirror(const json_t *request);
 List *git_decode_pulls(Pool *pool, const json_t *request);
 GitStackRequest git_decode_stack_request(Pool *pool, const json_t *request);
+GitVersionsRequest git_decode_versions_request(Pool *pool, const json_t *request);
 GitCheckoutRequest git_decode_checkout(const json_t *request);
 
 const GitMerge *git_decode_merge(Pool *pool, const json_t *answer);
+const GitFile *git_decode_file(Pool *pool, const json_t *answer);
 const GitStack *git_decode_stack(Pool *pool, const json_t *answer);
 
 /* Whether the answer is an error. */
@@ -35,3 +39,4 @@ json_t *git_child_pull(Pool *pool, const json_t *json, GError **error);
 json_t *git_child_checkout(Pool *pool, const json_t *json, GError **error);
 json_t *git_child_push(Pool *pool, const json_t *json, GError **error);
 json_t *git_child_stack(Pool *pool, const json_t *json, GError **error);
+json_t *git_child_versions(Pool *pool, const json_t *json, GError **error);

@@ -2,6 +2,7 @@
 #include <git2/sys/mempack.h>
 
 #include "bot/git/batch.h"
+#include "bot/git/file.h"
 #include "bot/git/merge.h"
 #include "bot/git/mirror.h"
 #include "bot/git/protocol.h"
@@ -16,6 +17,7 @@ static bool merge_head(git_repository *mirror, const Batch *batch, Pull *pull, G
     }
     return git_merge_make(batch->pool, mirror, head, &pull->merge, error) &&
            batch_settle_conflicts(mirror, batch, pull, error) &&
+           git_file_read_change(batch->pool, mirror, pull->request->file, &pull->merge, error) &&
            git_merge_list_changes(batch->pool, mirror, head, &pull->merge, error);
 }
 

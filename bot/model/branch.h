@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "base/sha.h"
+#include "bot/model/jobs_file.h"
 
 typedef struct {
     int64_t repo;
@@ -16,6 +17,9 @@ typedef struct {
     int runs;        /* How many there have been. */
     List *requested; /* Names of the jobs that a run on a suspect branch is for. */
     Sha watched_tip; /* If set, refresh it when its tip is another. */
+
+    FileChoice jobs_file;
+    Sha jobs_file_tip; /* Where that was read. */
 
     int failures;       /* Refreshes in a row that could not learn its tip. */
     const char *reason; /* Where it stands, in words. */

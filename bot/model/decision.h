@@ -35,6 +35,9 @@ typedef enum {
     STAGE_CONFLICT,
     STAGE_UNRELATED, /* No common history with the target. */
     STAGE_RUN,
+    STAGE_BAD_JOBS_FILE, /* Its own copy. */
+    STAGE_NO_JOBS_FILE,  /* The target has no good one. */
+    STAGE_LABEL_UNREAD,  /* Who has set a label of `if_labels` is not known yet. */
 } Stage;
 
 static inline bool stage_is_reported(Stage stage)
@@ -46,6 +49,7 @@ static inline bool stage_is_reported(Stage stage)
 typedef enum {
     BRANCH_UNCOVERED,
     BRANCH_WITHOUT_JOBS,
+    BRANCH_WITHOUT_JOBS_FILE,
     BRANCH_IDLE,
     BRANCH_LOOKUP_FAILED, /* Of its tip, or of a support repository. */
     BRANCH_FETCHING,
@@ -130,6 +134,7 @@ typedef struct {
     int64_t due_at_ms;         /* 0: only when woken. */
 
     /* To report. */
+    const RepoConfig *repo; /* With the jobs file that it has gone by. NULL: as the admin has it. */
     Stage stage;
     BranchStage branch_stage;
     QueueStage queue_stage;

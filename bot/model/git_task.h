@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "base/sha.h"
+#include "bot/model/jobs_file.h"
 #include "bot/model/subject.h"
 
 /* What the latest try of a GitTask came to. */
@@ -35,6 +36,8 @@ typedef struct {
     List *conflicts;
     List *changed;
     bool too_many_changes;
+    FileChoice jobs_file;
+    const char *own_file_problems; /* If `head` changes the jobs file: its problems, one a line. */
 
     /* A queue or a merge group asks for a stack instead, and gets Layers. */
     List *heads;       /* Pair: the number and head of each pull request, in order. */
@@ -55,7 +58,8 @@ typedef struct {
     Sha tree;
     List *conflicts; /* because of these, or for sharing no history. */
     bool is_pushed;
-    int64_t asked_ms; /* The tip was read after this. */
+    int64_t asked_ms;     /* The tip was read after this. */
+    FileChoice jobs_file; /* Only of the tip. */
 } Layer;
 
 /* The branch pull-request/N, which the git executor keeps at `wanted`. Only a head that has passed

@@ -162,6 +162,7 @@ typedef enum {
     COMMAND_LABEL_PRIORITY,
     COMMAND_ADMIN_CANCEL, /* The argument of these two is the admin's reason. */
     COMMAND_ADMIN_RETEST,
+    COMMAND_LABEL_JOB, /* One of `if_labels`, which is the argument. */
 } CommandKind;
 
 typedef enum {
@@ -188,6 +189,7 @@ typedef enum {
     RESULT_WORDS_AFTER_SHA,
     RESULT_UNCOVERED,
     RESULT_PRESSED_ON_OLD_HEAD,
+    RESULT_NOT_AN_INSPECTOR,
 } CommandResult;
 
 /* A label event or a command, judged once. These rows are also the pull request's history. */

@@ -137,6 +137,7 @@ typedef enum {
     GROUP_GATED, /* It holds a pull request whose head has not passed the gate. */
     GROUP_VERIFYING,
     GROUP_DIFFERS, /* It is not made of the heads that have passed the gate. */
+    GROUP_WITHOUT_JOBS_FILE,
     GROUP_TESTING,
 } GroupStage;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bot/model/build.h"
+#include "bot/model/jobs_file.h"
 
 typedef enum {
     JOB_WAITING,
@@ -136,6 +137,8 @@ typedef struct {
     const char *source_branch;
     const char *target_repo;
     List *labels;
+    List *job_labels; /* Those of `if_labels` that a maintainer has put on, as of now. */
+    FileChoice jobs_file;
     List *support; /* Pair: alias and SHA. */
     List *changed; /* Paths */
     bool too_many_changes;

@@ -153,6 +153,7 @@ typedef struct {
     List *pauses;         /* Control */
     List *control_tasks;  /* ControlTask, oldest first. */
     List *forecasts;      /* Forecast, of the current run or runs. */
+    List *jobs_files;     /* RepoConfig: of each good version that a FileChoice in here names. */
     List *branch_results; /* BranchResult: a branch's own, or those that a pull request's target
                              broke. */
 

@@ -42,6 +42,14 @@ List *selector_configured_jobs(Pool *pool, const Selector *selector, const Confi
     return jobs;
 }
 
+bool selector_is_idle(Pool *pool, const Selector *selector, const Config *config)
+{
+    LIST_EACH (const RepoConfig, repo, config->repos)
+        if (allows(selector->repo, repo->name) && config_lacks_jobs_file(repo))
+            return false;
+    return !selector_configured_jobs(pool, selector, config)->len;
+}
+
 bool selector_equal(const Selector *a, const Selector *b)
 {
     return same_name(a->repo, b->repo) && a->pull == b->pull && same_name(a->server, b->server) &&

@@ -25,6 +25,8 @@ bool selector_selects_subject(const Selector *selector, int64_t repo, int subjec
 bool selector_selects_job(const Selector *selector, Selectable work);
 /* JobConfig: those that it selects, whatever its pull request. */
 List *selector_configured_jobs(Pool *pool, const Selector *selector, const Config *config);
+/* Whether it surely selects no job. It may select those of a jobs file. */
+bool selector_is_idle(Pool *pool, const Selector *selector, const Config *config);
 bool selector_equal(const Selector *a, const Selector *b);
 
 static inline bool selector_names_jobs(const Selector *selector)

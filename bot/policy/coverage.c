@@ -137,6 +137,8 @@ List *coverage_gaps(Pool *pool, const RepoConfig *repo, const List *branches,
         if (covers_any && takes_any && !is_used(&coverage, job))
             add(&coverage, (Gap){ GAP_JOB_NOT_USED, job->family });
     }
+    if (config_lacks_jobs_file(repo))
+        return coverage.gaps;
     look_at_targets(&coverage, families, default_branch);
     LIST_EACH (const char, branch, coverage.tested)
         if (!has_job(families, branch, RUN_FOR_BRANCH))

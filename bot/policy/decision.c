@@ -25,11 +25,13 @@ const Fact *decision_ask(Pool *pool, Decision *out, const Snapshot *in, Question
     return NULL;
 }
 
-List *decision_support_tips(Pool *pool, Decision *out, const Snapshot *in, const RepoConfig *repo)
+List *decision_support_tips(Pool *pool, Decision *out, const Snapshot *in, const RepoConfig *repo,
+                            const char *base)
 {
     List *tips = pool_list(pool);
     LIST_EACH (const SupportRepo, support, repo->support_repos) {
-        Question question = { ASK_BRANCH_TIP, .repo = support->repo, .name = support->branch };
+        Question question = { ASK_BRANCH_TIP, .repo = support->repo,
+                              .name = config_support_branch(pool, support, base) };
         const Fact *tip = decision_ask(pool, out, in, question);
         if (tip)
             pairs_set(pool, tips, support->alias, tip->sha.hex);

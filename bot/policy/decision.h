@@ -7,7 +7,8 @@
 const Fact *decision_ask(Pool *pool, Decision *out, const Snapshot *in, Question question);
 
 /* Pair: the alias and tip of each support repository. NULL unless all are known. */
-List *decision_support_tips(Pool *pool, Decision *out, const Snapshot *in, const RepoConfig *repo);
+List *decision_support_tips(Pool *pool, Decision *out, const Snapshot *in, const RepoConfig *repo,
+                            const char *base);
 
 /* 0 asks for nothing. */
 void decision_wake_at(Decision *out, int64_t at_ms);

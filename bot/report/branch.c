@@ -25,7 +25,7 @@ static Status status_of(const Report *report, const Run *run)
     return (Status){
         .state = STATE_SUCCESS,
         .description = pool_printf(
-            pool, "%s%s%s", words,
+            pool, "%s%s%s", jobs_file_prefix(pool, &run->jobs_file, words),
             reused ? pool_printf(pool, " (%d reused from a run of the same tree)", reused) : "",
             run->reason == REASON_SUSPECT ? ". Only jobs in doubt were tested" : ""),
     };
@@ -70,6 +70,8 @@ static const char *what_goes_on(const Report *report)
         return "No longer tested by itself";
     case BRANCH_WITHOUT_JOBS:
         return "No job runs for this branch; see `runs_for`";
+    case BRANCH_WITHOUT_JOBS_FILE:
+        return jobs_file_lacking(pool, &decision->branch.jobs_file);
     case BRANCH_LOOKUP_FAILED:
         return pool_printf(pool, "Could not read a branch's tip; retrying: %s", decision->trouble);
     case BRANCH_FETCHING:

@@ -18,7 +18,7 @@ static void add_inspection_request(const Report *report, GString *comment)
     const char *repo = report->snapshot->seen.base_repo;
 
     const char *sentence =
-        pool_printf(pool, "Tests start once a maintainer has read commit %s.%s",
+        pool_printf(pool, "Tests start once %s has read commit %s.%s", words_inspector(report),
                     link_commit(report, repo, &pull->head), reasons[report->decision->distrust]);
     words_flag(report, comment, CONTEXT_PRE_TEST,
                pool_printf(pool, "Requires Inspection. %s", sentence), sentence);
@@ -38,7 +38,8 @@ static void add_inspection_request(const Report *report, GString *comment)
     else if (report->repo->inspection.settle_ms >= 1000)
         g_string_append_printf(comment, " A label within %" PRId64 " s of a push does not count.",
                                report->repo->inspection.settle_ms / 1000);
-    g_string_append(comment, " Each push needs a new inspection.\n\n");
+    g_string_append_printf(comment, " Each push needs a new inspection.%s\n\n",
+                           words_inspectors(report));
 }
 
 static void add_inspected(const Report *report, GString *comment, const Run *run)
@@ -128,6 +129,10 @@ static const char *headline(const Report *report, const Message *message)
         return "Not tested";
     if (message->parts & PART_NOTICE && decision->merging == MERGING_REFUSED)
         return "⚠️ GitHub refused the merge";
+    if (message->parts & PART_NOTICE && decision->stage == STAGE_BAD_JOBS_FILE)
+        return "❌ The jobs file is not valid, so nothing was built";
+    if (message->parts & PART_NOTICE && decision->stage == STAGE_NO_JOBS_FILE)
+        return "⚠️ The target has no good jobs file, so nothing was built";
     if (message->parts & PART_NOTICE)
         return decision->stage == STAGE_GATED ? "🔒 Waiting for a maintainer to inspect this"
                                               : "❌ Cannot be merged, so nothing was built";
@@ -168,6 +173,9 @@ static void add_notice(const Report *report, GString *comment)
         add_inspection_request(report, comment);
     else if (report->decision->merging == MERGING_REFUSED)
         add_refusal(report, comment);
+    else if (report->decision->stage == STAGE_BAD_JOBS_FILE ||
+             report->decision->stage == STAGE_NO_JOBS_FILE)
+        jobs_file_add_notice(report, comment);
     else
         add_conflict(report, comment);
 }

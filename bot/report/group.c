@@ -26,6 +26,10 @@ static Status pre_test_status(const Report *report)
     case GROUP_LOOKUP_FAILED:
         return pending(
             pool_printf(pool, "Could not read what it holds; retrying: %s", decision->trouble));
+    case GROUP_WITHOUT_JOBS_FILE:
+        return (Status){ .state = STATE_ERROR,
+                         .description = jobs_file_lacking(
+                             pool, &((Layer *)list_at(report->snapshot->layers, 0))->jobs_file) };
     case GROUP_DIFFERS:
         return (Status){ .state = STATE_ERROR,
                          .description =

@@ -23,6 +23,12 @@ void words_flag(const Report *report, GString *comment, Context context, const c
                 const char *sentence);
 /* Whether an inspection of this head must name its SHA, so that the label is not enough. */
 bool words_needs_sha(const Report *report);
+/* "a maintainer", or with `inspectors` "an inspector". */
+const char *words_inspector(const Report *report);
+/* " The inspectors are ...", or "". */
+const char *words_inspectors(const Report *report);
+/* For a job that was dropped before it had passed. `repo` may be NULL. */
+const char *words_how_it_left(const RepoConfig *repo, const Job *job);
 const char *words_how_to_inspect(const Report *report);
 /* " (a, b)", or "" if there are no notes. */
 const char *words_in_brackets(Pool *pool, const List *notes);
@@ -52,6 +58,17 @@ const char *link_job_url(const Report *report, const Job *job);
 const char *link_job(const Report *report, const Job *job, const char *label);
 /* Adds a line with `report.links`, if there are any. */
 void link_add_configured(const Report *report, GString *comment, const Run *run);
+
+/* jobs_file.c */
+/* The words of a status, after a note if the target's own jobs file could not be used. */
+const char *jobs_file_prefix(Pool *pool, const FileChoice *choice, const char *words);
+/* For a choice that has no version. */
+const char *jobs_file_lacking(Pool *pool, const FileChoice *choice);
+/* These two are for STAGE_BAD_JOBS_FILE and STAGE_NO_JOBS_FILE. */
+Status jobs_file_status(const Report *report);
+void jobs_file_add_notice(const Report *report, GString *comment);
+/* Says so if the run does not go by the target's own. */
+void jobs_file_add_note(const Report *report, GString *comment, const Run *run);
 
 /* advice.c */
 /* How to get a retest of a pull request's run that has not passed. NULL if none is called for. */

@@ -210,10 +210,14 @@ const char *queue_entry_words(const Report *report, const QueueEntry *entry)
         return entry->words;
     switch (entry->state) {
     case ENTRY_TESTING:
-        return pool_printf(pool, "%s%s", place, testing(report, entry));
+        return jobs_file_prefix(pool, &((Layer *)list_at(report->snapshot->layers, 0))->jobs_file,
+                                pool_printf(pool, "%s%s", place, testing(report, entry)));
     case ENTRY_SEARCHING:
         return pool_printf(pool, "%s%s", place, searching(report, entry));
     case ENTRY_BLOCKED:
+        if (!text_is_set(entry->job))
+            return pool_printf(pool, "%s; %s has no good jobs file, so this waits for a fix", place,
+                               report->decision->queue.name);
         return pool_printf(pool, "%s; job %.30s fails on %s by itself, so this waits for a fix%s",
                            place, entry->job, report->decision->queue.name,
                            sha_is_set(&entry->set_aside_on) ? ". /retest tries it again"
@@ -245,6 +249,8 @@ const char *queue_reason(const Report *report)
     if (!first)
         return decision->queue.has_branches ? "Empty; its branches are to be deleted" : "Empty";
     const char *doing = standstill(report);
+    if (!doing && failing && !text_is_set(failing->job))
+        doing = "the target has no good jobs file";
     if (!doing && failing)
         doing = pool_printf(pool,
                             failing->state == ENTRY_BLOCKED ? "job %s fails on the target by itself"

@@ -17,6 +17,7 @@ static const char *const command_names[] = {
     [COMMAND_LABEL_PRIORITY] = "the priority label",
     [COMMAND_ADMIN_CANCEL] = "a cancel",
     [COMMAND_ADMIN_RETEST] = "a retest",
+    [COMMAND_LABEL_JOB] = "a label that selects jobs",
 };
 
 static const char *const result_reasons[] = {
@@ -50,6 +51,7 @@ static const char *const result_reasons[] = {
     [RESULT_UNCOVERED] = "the bot does not test pull requests to this target branch",
     [RESULT_PRESSED_ON_OLD_HEAD] =
         "the re-run button was pressed on a commit that is no longer the head",
+    [RESULT_NOT_AN_INSPECTOR] = "here only some maintainers may inspect",
 };
 
 const char *report_command_record(Pool *pool, const CommandRecord *record)
@@ -80,13 +82,19 @@ static const char *job_names(const Report *report)
         if (config_same_family(previous, job))
             continue;
         previous = job;
-        const char *name =
-            pool_printf(pool, "%s%s%s", md_code(pool, job->family),
-                        list_size(job->axes) ? " (matrix)" : "", job->manual ? " (manual)" : "");
+        const char *name = pool_printf(
+            pool, "%s%s%s", md_code(pool, job->family), list_size(job->axes) ? " (matrix)" : "",
+            job->manual                 ? " (manual)"
+            : list_size(job->if_labels) ? pool_printf(pool, " (with the label %s)",
+                                                      md_code(pool, list_at(job->if_labels, 0)))
+                                        : "");
         if (config_covers_branch(job->branches, report->decision->pull.base) &&
             names->len <= MOST_JOB_NAMES)
             list_add(names, names->len < MOST_JOB_NAMES ? name : "and more");
     }
+    if (config_lacks_jobs_file(report->repo))
+        list_add(names,
+                 pool_printf(pool, "those in %s", md_code(pool, report->repo->jobs_file.path)));
     return pool_printf(pool, "The jobs are: %s.",
                        names->len ? list_join(pool, names, ", ") : "none");
 }
@@ -105,7 +113,7 @@ static const char *help(const Report *report)
         pool,
         "Give a command on a line of its own, in a new comment.\n\n"
         "| Command | Does | Who may |\n|---|---|---|\n"
-        "| `/ok-to-test FULL-SHA`%s%s | Lets this commit be tested | Maintainers |\n"
+        "| `/ok-to-test FULL-SHA`%s%s | Lets this commit be tested | %s |\n"
         "| `/retest`, or label %s | Repeats what did not pass | Maintainers and a trusted author; "
         "any author three times a commit |\n"
         "| `/retest all` | Repeats every job | Maintainers and a trusted author |\n"
@@ -117,6 +125,7 @@ static const char *help(const Report *report)
         "%s\n%s\n",
         report->repo->inspection.require_sha ? "" : ", or label ",
         report->repo->inspection.require_sha ? "" : md_cell(pool, labels[LABEL_INSPECTED]),
+        config_has_inspectors(report->repo) ? "Inspectors" : "Maintainers",
         md_cell(pool, labels[LABEL_RETEST]), md_cell(pool, labels[LABEL_WIP]),
         md_cell(pool, labels[LABEL_PRIORITY]), automerge, job_names(report));
 }
@@ -126,6 +135,12 @@ static const char *reply_to(const Report *report, const CommandRecord *record)
     Pool *pool = report->pool;
     if (record->kind == COMMAND_HELP)
         return help(report);
+    if (record->kind == COMMAND_LABEL_JOB)
+        return pool_printf(pool,
+                           "The label %s from %s selects no job, because %s. A maintainer can take "
+                           "it off and set it again.\n",
+                           md_code(pool, record->argument), md_login(pool, record->actor),
+                           result_reasons[record->result]);
     Label label = command_label(record->kind);
     bool is_label = label != LABEL_COUNT;
     bool is_retest_all = record->kind == COMMAND_RETEST && record->argument &&
@@ -160,7 +175,8 @@ void replies_add(const Report *report, GString *comment)
     if (decision->gate == GATE_SHUT && stage_is_reported(decision->stage) &&
         text_equal(decision->pull.notice, report->snapshot->pull->notice))
         g_string_append_printf(
-            comment, "A maintainer who has read %s can %s.\n\n",
+            comment, "%s who has read %s can %s.%s\n\n",
+            config_has_inspectors(report->repo) ? "An inspector" : "A maintainer",
             link_commit(report, report->snapshot->seen.base_repo, &decision->pull.head),
-            words_how_to_inspect(report));
+            words_how_to_inspect(report), words_inspectors(report));
 }

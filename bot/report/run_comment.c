@@ -80,10 +80,13 @@ const char *run_comment_headline(const Report *report, const Run *run, bool is_v
 static const char *why_unbuilt(const Report *report, const Run *run)
 {
     if (run->verdict == VERDICT_ERROR && verdict_missed_job(run))
-        return pool_printf(report->pool, "The job %s left the configuration before it had passed.",
-                           md_code(report->pool, verdict_missed_job(run)->name));
+        return pool_printf(report->pool, "The job %s %s before it had passed.",
+                           md_code(report->pool, verdict_missed_job(run)->name),
+                           words_how_it_left(report->repo, verdict_missed_job(run)));
     if (run_count_configured(run))
         return NULL;
+    if (config_lacks_jobs_file(report->repo))
+        return "This change touches only the jobs file, and that is valid.";
     if (words_has_only_queue_jobs(report, run))
         return "Its jobs run only in the merge queue, so nothing was built yet.";
     return run->needs_no_jobs
@@ -245,6 +248,7 @@ void run_comment_body(const Report *report, GString *comment, const Run *run, bo
     Pool *pool = report->pool;
     List *jobs = pool_list(pool);
     g_ptr_array_extend(jobs, run->jobs, NULL, NULL);
+    jobs_file_add_note(report, comment, run);
     if (!jobs->len)
         return;
     bool has_axes = breakdown_applies(run);

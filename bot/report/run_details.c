@@ -135,8 +135,9 @@ static void add_repositories(const Report *report, GString *comment, const Run *
     LIST_EACH (const SupportRepo, support, report->repo->support_repos) {
         const char *tip = pairs_get(run->support, support->alias);
         if (tip)
-            list_add(rows, repository_row(pool, support->alias, "support", support->repo,
-                                          support->branch, tip));
+            list_add(rows,
+                     repository_row(pool, support->alias, "support", support->repo,
+                                    config_support_branch(pool, support, run->checkout.base), tip));
     }
     g_string_append(comment, "| Alias | Repository | Branch | SHA |\n|---|---|---|---|\n");
     md_add_lines(comment, rows);

@@ -71,8 +71,11 @@ static const char *passed(const Report *report, const Run *run)
     if (run->needs_no_jobs && run_is_for(run) == RUN_FOR_QUEUE)
         return "No queue job is for this branch and these paths";
     if (run->needs_no_jobs)
-        return words_has_only_queue_jobs(report, run)
-                   ? "No job is needed before the merge queue"
+        return words_has_only_queue_jobs(report, run) ? "No job is needed before the merge queue"
+               : list_size(report->repo->job_labels)
+                   ? "No job is needed: no path rule or label selects one for this change"
+               : config_lacks_jobs_file(report->repo)
+                   ? "No other job is needed"
                    : "No job is needed: the path rules select none for this change";
     int required = 0;
     LIST_EACH (const Job, job, run->jobs)
@@ -170,7 +173,7 @@ static Status failing(const Report *report, const Run *run)
                      .url = link_job_url(report, job) };
 }
 
-Status run_status(const Report *report, const Run *run)
+static Status status_of(const Report *report, const Run *run)
 {
     if (is_red_early(run))
         return failing(report, run);
@@ -184,4 +187,11 @@ Status run_status(const Report *report, const Run *run)
     if (run->verdict == VERDICT_PASSED)
         return (Status){ .state = STATE_SUCCESS, .description = passed(report, run) };
     return unsuccessful(report, run);
+}
+
+Status run_status(const Report *report, const Run *run)
+{
+    Status status = status_of(report, run);
+    status.description = jobs_file_prefix(report->pool, &run->jobs_file, status.description);
+    return status;
 }

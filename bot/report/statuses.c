@@ -25,13 +25,14 @@ static const char *inspection_request(const Report *report)
         [DISTRUST_PIPELINE_FILES] = "Pipeline files are changed. ",
     };
     const char *reason = reasons[report->decision->distrust];
+    const char *who = config_has_inspectors(report->repo) ? "An inspector" : "A maintainer";
     if (words_needs_sha(report))
         return pool_printf(report->pool,
-                           "%sA maintainer must inspect this commit and comment /ok-to-test with "
+                           "%s%s must inspect this commit and comment /ok-to-test with "
                            "its full SHA",
-                           reason);
-    return pool_printf(report->pool, "%sA maintainer must inspect this commit and add the label %s",
-                       reason, report->repo->labels[LABEL_INSPECTED]);
+                           reason, who);
+    return pool_printf(report->pool, "%s%s must inspect this commit and add the label %s", reason,
+                       who, report->repo->labels[LABEL_INSPECTED]);
 }
 
 static Status pre_test_status(const Report *report)
@@ -65,12 +66,11 @@ static Status test_status(const Report *report)
     switch (decision->stage) {
     case STAGE_RUN:
         if (decision->run->verdict == VERDICT_ERROR && verdict_missed_job(decision->run))
-            return (Status){
-                .state = STATE_ERROR,
-                .description = pool_printf(
-                    pool, "Comment /retest: a job left the configuration before it had passed: %s",
-                    verdict_missed_job(decision->run)->name)
-            };
+            return (Status){ .state = STATE_ERROR,
+                             .description = pool_printf(
+                                 pool, "Comment /retest: a job %s before it had passed: %s",
+                                 words_how_it_left(report->repo, verdict_missed_job(decision->run)),
+                                 verdict_missed_job(decision->run)->name) };
         return run_status(report, decision->run);
     case STAGE_EVENTS_UNREAD:
         return pending(
@@ -94,8 +94,16 @@ static Status test_status(const Report *report)
         return (Status){ .state = STATE_FAILURE,
                          .description = pool_printf(pool, "Cannot be merged with %s: %s", base,
                                                     decision->git->error) };
+    case STAGE_BAD_JOBS_FILE:
+    case STAGE_NO_JOBS_FILE:
+        return jobs_file_status(report);
+    case STAGE_LABEL_UNREAD:
+        return pending(pool_printf(pool, "Checking who has set a label that selects jobs%s%s",
+                                   decision->trouble ? "; retrying: " : "",
+                                   decision->trouble ?: ""));
     default:
-        return pending("Waiting for a maintainer to inspect this commit");
+        return pending(
+            pool_printf(pool, "Waiting for %s to inspect this commit", words_inspector(report)));
     }
 }
 

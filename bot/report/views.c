@@ -73,6 +73,7 @@ json_t *view_command_record(const View *view, const CommandRecord *record)
         [COMMAND_LABEL_PRIORITY] = "priority_label",
         [COMMAND_ADMIN_CANCEL] = "admin_cancel",
         [COMMAND_ADMIN_RETEST] = "admin_retest",
+        [COMMAND_LABEL_JOB] = "job_label",
     };
     return OBJECT({ "kind", json_string(NAME_IN(kinds, record->kind)) },
                   { "accepted", json_boolean(record->result == RESULT_ACCEPTED) },

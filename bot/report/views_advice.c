@@ -38,11 +38,12 @@ static const char *errors(Pool *pool, const Run *run)
                  : NULL;
 }
 
-static const char *missed_job(Pool *pool, const Run *run)
+static const char *missed_job(Pool *pool, const RepoConfig *repo, const Run *run)
 {
     const Job *job = run->verdict == VERDICT_ERROR ? verdict_missed_job(run) : NULL;
-    return job ? pool_printf(pool, "The job %s left the configuration before it had passed.",
-                             in_quotes(pool, job->name))
+    return job ? pool_printf(
+                     pool, "The job %s %s before it had passed.", in_quotes(pool, job->name),
+                     repo && repo->jobs_file.path ? "was dropped" : words_how_it_left(repo, job))
                : NULL;
 }
 
@@ -52,7 +53,10 @@ static json_t *advice_of(const View *view, const RepoConfig *repo, const Run *ru
     json_t *advice = json_array();
     advise(advice, "target_broken", broken_target(pool, run));
     advise(advice, "not_the_change", errors(pool, run));
-    advise(advice, "job_removed", missed_job(pool, run));
+    advise(advice, "job_removed", missed_job(pool, repo, run));
+    if (text_is_set(run->jobs_file.problem))
+        advise(advice, "jobs_file",
+               jobs_file_prefix(pool, &run->jobs_file, run->jobs_file.problem));
     bool has_outcome = run->verdict != VERDICT_NONE || run_is_failing(run);
     if (repo && run_is_for(run) == RUN_FOR_PULL && !run->ending && has_outcome)
         advise(advice, "retest", advice_retest(pool, repo, run, in_quotes));

@@ -57,7 +57,7 @@ void view_add_problems(const View *view, json_t *problems, const Troubles *troub
     Pool *pool = view->pool;
     /* As after a job or a server is renamed. */
     LIST_EACH (const Control, pause, troubles->pauses)
-        if (!selector_configured_jobs(pool, &pause->selector, view->config)->len)
+        if (selector_is_idle(pool, &pause->selector, view->config))
             view_add_problem(problems, "pause", report_idle_pause(pool, pause));
     LIST_EACH (const HealthReport, report, troubles->reports)
         LIST_EACH (const Pair, problem, report->problems)

@@ -70,6 +70,38 @@ bool words_needs_sha(const Report *report)
     return report->repo->inspection.require_sha || report->decision->pull.needs_sha;
 }
 
+const char *words_inspector(const Report *report)
+{
+    return config_has_inspectors(report->repo) ? "an inspector" : "a maintainer";
+}
+
+const char *words_inspectors(const Report *report)
+{
+    enum {
+        MOST_NAMES = 30
+    };
+    Pool *pool = report->pool;
+    List *names = pool_list(pool);
+    LIST_EACH (const char, login, report->repo->inspection.inspectors.users)
+        list_add(names, md_code(pool, login));
+    LIST_EACH (const char, team, report->repo->inspection.inspectors.teams)
+        list_add(names, pool_printf(pool, "the team %s", md_code(pool, team)));
+    if (names->len > MOST_NAMES) {
+        g_ptr_array_set_size(names, MOST_NAMES);
+        list_add(names, "and more");
+    }
+    return names->len ? pool_printf(pool, " The inspectors are: %s.", list_join(pool, names, ", "))
+                      : "";
+}
+
+const char *words_how_it_left(const RepoConfig *repo, const Job *job)
+{
+    LIST_EACH (const JobConfig, configured, repo ? repo->jobs : NULL)
+        if (text_equal(configured->name, job->name) && list_size(configured->if_labels))
+            return "lost its label";
+    return "left the configuration";
+}
+
 const char *words_how_to_inspect(const Report *report)
 {
     Pool *pool = report->pool;

@@ -35,7 +35,7 @@ static const Table *runs_outline(Pool *pool)
     return table_narrow(pool, &runs_table,
                         " head base target merged author source_branch reason asked_by "
                         "created_ms ended_ms verdict ending cancelled_by cancel_reason source_repo "
-                        "target_repo labels support ");
+                        "target_repo labels support file_version file_problem ");
 }
 
 List *history_select(Db *db, Pool *pool, const Table *table, const char *where, const char *order,

@@ -67,7 +67,8 @@ bool line_save(Db *db, const Snapshot *snapshot, const Decision *decision)
     if (!stored->line_ticket)
         enter(db, pull);
     bool wakes = !snapshot->entry || decision->wakes_queue || !stored->is_cleared ||
-                 snapshot->run->has_priority != decision->run->has_priority;
+                 snapshot->run->has_priority != decision->run->has_priority ||
+                 snapshot->run->job_labels != decision->run->job_labels;
     if (wakes)
         queues_wake(db, pull->repo, pull->base, true);
     return wakes;

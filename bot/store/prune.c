@@ -92,6 +92,10 @@ static guint prune_groups(Db *db, Pool *pool)
 static void prune_records(Db *db, int64_t before_ms)
 {
     db_run(db, "DELETE FROM departures WHERE left_ms < ?1", VALUES(V(before_ms)));
+    db_run(db,
+           "DELETE FROM jobs_files WHERE used_ms < ?1 AND version NOT IN (SELECT file_version"
+           " FROM runs UNION SELECT file_version FROM tested_branches)",
+           VALUES(V(before_ms)));
     db_run(db, "DELETE FROM job_times WHERE updated_ms < ?1", VALUES(V(before_ms)));
     db_run(db,
            "DELETE FROM controls WHERE at_ms < ?1 AND ended_ms < ?1 AND NOT (" PAUSE_IS_IN_FORCE ")"

@@ -12,6 +12,8 @@
 #define TEXT TEXT_COLUMN ","
 #define ADD(table, column) "ALTER TABLE " table " ADD COLUMN " column ";"
 #define RENAME(table, old, new) "ALTER TABLE " table " RENAME COLUMN " old " TO " new ";"
+#define ADD_FILE_CHOICE(table) ADD(table, "file_version" TEXT_COLUMN) \
+    ADD(table, "file_problem" TEXT_COLUMN) ADD(table, "file_judged_for" TEXT_COLUMN)
 
 /* What formats 1 and 2 had in place of the column `has_diagnostics`. */
 #define HAD_DIAGNOSTICS "(verdict = 2 OR is_pipeline = 1 OR (verdict = 1 AND cache_stats = 1 AND kind <> 1))"
@@ -274,7 +276,13 @@ static const char *const migrations[] = {
     "UPDATE pulls SET search_text = lower(title) || ' @' || lower(author) || ' #' || number || ' ',"
     " standing = CASE WHEN open = 1 THEN 0 WHEN reason = 'Merged' THEN 1 ELSE 2 END;"
     "CREATE TABLE departures (repo" NUMBER "number" NUMBER "ticket" NUMBER "base" TEXT "head" TEXT
-    "cause" NUMBER "detail" TEXT "run" NUMBER "left_ms" NUMBER "PRIMARY KEY (repo, number, ticket));",
+    "cause" NUMBER "detail" TEXT "run" NUMBER "left_ms" NUMBER "PRIMARY KEY (repo, number, ticket));"
+
+    "CREATE TABLE jobs_files (repo" NUMBER "version" TEXT "text" TEXT "used_ms" NUMBER
+    "PRIMARY KEY (repo, version));"
+    ADD_FILE_CHOICE("git_tasks") ADD_FILE_CHOICE("layers") ADD_FILE_CHOICE("runs")
+    ADD_FILE_CHOICE("tested_branches") ADD("tested_branches", "jobs_file_tip" TEXT_COLUMN)
+    ADD("git_tasks", "own_file_problems" TEXT_COLUMN) ADD("runs", "job_labels" TEXT_COLUMN),
 };
 /* clang-format on */
 

@@ -16,6 +16,8 @@
 #define PAIRS(field, owner) { #field, COLUMN_PAIRS, offsetof(ROW, field), owner }
 #define CACHE(field) { "cache_" #field, TYPE_OF(cache.field), offsetof(ROW, cache.field), OWNER_EXPLAINER }
 #define CHECKOUT(field) STORED_AS(#field, checkout.field, OWNER_NOBODY)
+#define FILE_CHOICE(owner) STORED_AS("file_version", jobs_file.version, owner), \
+    STORED_AS("file_problem", jobs_file.problem, owner), STORED_AS("file_judged_for", jobs_file.judged_for, owner)
 #define KEY(field) COLUMN(field, OWNER_KEY)
 #define ONCE(field) COLUMN(field, OWNER_NOBODY)
 #define WORKER(field) COLUMN(field, OWNER_WORKER)
@@ -61,7 +63,8 @@ TABLE(pulls, KEY(repo), KEY(number), WORKER(title), WORKER(author), WORKER(open)
 
 #define ROW Branch
 TABLE(tested_branches, KEY(repo), KEY(subject), ONCE(name), WORKER(covered), WORKER(run), WORKER(runs),
-      WORKER(requested), WORKER(watched_tip), WORKER(failures), WORKER(reason), ONCE(hinted_ms));
+      WORKER(requested), WORKER(watched_tip), WORKER(failures), WORKER(reason), ONCE(hinted_ms),
+      FILE_CHOICE(OWNER_WORKER), WORKER(jobs_file_tip));
 #undef ROW
 
 #define ROW BranchResult
@@ -96,7 +99,7 @@ TABLE(merge_groups, KEY(repo), KEY(subject), ONCE(name), WORKER(head), WORKER(ru
 
 #define ROW Layer
 TABLE(layers, KEY(repo), KEY(subject), KEY(place), ONCE(number), ONCE(head), ONCE(merged), ONCE(tree),
-      ONCE(conflicts), ONCE(is_pushed), ONCE(asked_ms));
+      ONCE(conflicts), ONCE(is_pushed), ONCE(asked_ms), FILE_CHOICE(OWNER_NOBODY));
 #undef ROW
 
 #define ROW CommandRecord
@@ -119,7 +122,12 @@ TABLE(git_tasks, KEY(repo), KEY(subject), ONCE(serial), ONCE(head), ONCE(branch)
       EXECUTOR(outcome), EXECUTOR(tries), EXECUTOR(error), EXECUTOR(finished_ms), EXECUTOR(tree),
       EXECUTOR(target),
       EXECUTOR(merged), EXECUTOR(conflicts), EXECUTOR(changed), EXECUTOR(too_many_changes),
+      FILE_CHOICE(OWNER_EXECUTOR), EXECUTOR(own_file_problems),
       PAIRS(heads, OWNER_NOBODY), ONCE(squashes), ONCE(to_push), ONCE(has_branches));
+#undef ROW
+
+#define ROW StoredJobsFile
+TABLE(jobs_files, KEY(repo), KEY(version), ONCE(text), EXECUTOR(used_ms));
 #undef ROW
 
 #define ROW PushTask
@@ -137,6 +145,7 @@ TABLE(runs, KEY(repo), KEY(subject), KEY(run), ONCE(head), CHECKOUT(base), CHECK
       WORKER(optional_untold), WORKER(planned_for), WORKER(target_told), WORKER(label_suffices_for),
       WORKER(active_ms), WORKER(has_priority), WORKER(cancel_reason),
       WORKER(failure_comment), WORKER(told_failures), WORKER(shown_failures),
+      FILE_CHOICE(OWNER_WORKER), WORKER(job_labels),
       WORKER(ended_ms), WORKER(verdict), WORKER(ending), WORKER(comment), WORKER(tells_inspection));
 #undef ROW
 

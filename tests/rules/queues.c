@@ -132,7 +132,8 @@ static void execute_builds(const Run *run)
 static void commit(Decision *decision)
 {
     Snapshot *stored = &world.stored;
-    Report report = { scene.pool, scene.config, scene_repo(), stored, decision, backend_link };
+    Report report = { scene.pool, scene.config, decision->repo ?: scene_repo(),
+                      stored,     decision,     backend_link };
     report_reasons(&report, decision);
     world.queue = decision->queue;
     world.group = decision->group;

@@ -224,7 +224,8 @@ static void merge(void)
 static void commit(Decision *decision, Outgoing (*outgoing_of)(const Report *))
 {
     Snapshot *snapshot = &scene.stored;
-    Report report = { scene.pool, scene.config, scene_repo(), snapshot, decision, backend_link };
+    Report report = { scene.pool, scene.config, decision->repo ?: scene_repo(),
+                      snapshot,   decision,     backend_link };
     Outgoing outgoing = outgoing_of(&report);
     report_reasons(&report, decision);
 

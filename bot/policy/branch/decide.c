@@ -5,6 +5,7 @@
 #include "bot/policy/branch/breakage.h"
 #include "bot/policy/control.h"
 #include "bot/policy/decision.h"
+#include "bot/policy/jobs_file.h"
 #include "bot/policy/run/build.h"
 #include "bot/policy/run/decide.h"
 #include "bot/policy/run/fetch.h"
@@ -213,6 +214,7 @@ static Run *new_run(Evaluation *eval, const GitTask *task, List *support)
         .source_repo = repo,
         .source_branch = branch->name,
         .target_repo = repo,
+        .jobs_file = task->jobs_file,
         .support = support,
         .created_ms = eval->context.now_ms,
         .jobs = pool_list(eval->pool),
@@ -221,20 +223,64 @@ static Run *new_run(Evaluation *eval, const GitTask *task, List *support)
     return POOL_COPY(eval->pool, &run);
 }
 
-/* The API only says when to fetch. What git has is what the jobs will get. */
-static BranchStage fetch_and_start(Evaluation *eval)
+/* Takes up the jobs of the branch's own FileChoice. Without a good jobs file it has none, but keeps
+ * its records. */
+static void take_up_jobs(Evaluation *eval, const List *records)
+{
+    Decision *out = eval->out;
+    out->repo = jobs_file_config(eval->in, eval->context.repo, &eval->branch->jobs_file);
+    eval->context.repo = out->repo ?: eval->context.repo;
+    bool has_all = out->repo && !config_lacks_jobs_file(out->repo);
+    eval->jobs = has_all ? select_for_branch(eval->pool, out->repo, eval->branch->name)
+                         : pool_table(eval->pool);
+    out->branch_results = pool_list(eval->pool);
+    LIST_EACH (const BranchResult, record, records)
+        if (!has_all || g_hash_table_contains(eval->jobs, record->name))
+            list_add(out->branch_results, POOL_COPY(eval->pool, record));
+    eval->records = branch_results_by_name(eval->pool, out->branch_results);
+}
+
+/* The API only says when to fetch. What git has is what the jobs will get. NULL until it is done.
+ */
+static const GitTask *fetch_tip(Evaluation *eval)
 {
     Decision *out = eval->out;
     int64_t now_ms = eval->context.now_ms;
     GitTask blank = { eval->branch->repo, eval->branch->subject, .branch = eval->branch->name };
     GitTask *task = out->git = POOL_COPY(eval->pool, eval->in->git ?: &blank);
-    if (!task->due_at && (task->outcome != FETCH_MERGED || fetch_is_old(task, now_ms))) {
+    if (!task->due_at &&
+        (task->outcome != FETCH_MERGED || fetch_is_old(task, now_ms) ||
+         !jobs_file_fresh_config(eval->in, eval->context.repo, &task->jobs_file))) {
         fetch_again(task, now_ms);
         out->git_is_new = true;
     }
     if (task->due_at)
+        return NULL;
+    eval->branch->jobs_file = task->jobs_file;
+    eval->branch->jobs_file_tip = task->target;
+    take_up_jobs(eval, out->branch_results);
+    return task;
+}
+
+static BranchStage stage_without_jobs(const Evaluation *eval)
+{
+    return config_lacks_jobs_file(eval->context.repo) ? BRANCH_WITHOUT_JOBS_FILE
+                                                      : BRANCH_WITHOUT_JOBS;
+}
+
+static BranchStage fetch_and_start(Evaluation *eval)
+{
+    Decision *out = eval->out;
+    int64_t now_ms = eval->context.now_ms;
+    const GitTask *task = fetch_tip(eval);
+    if (!task)
         return BRANCH_FETCHING;
-    List *support = decision_support_tips(eval->pool, out, eval->in, eval->context.repo);
+    if (!g_hash_table_size(eval->jobs)) {
+        decision_wake_at(out, now_ms);
+        return stage_without_jobs(eval);
+    }
+    List *support =
+        decision_support_tips(eval->pool, out, eval->in, eval->context.repo, task->branch);
     if (!support)
         return BRANCH_LOOKUP_FAILED;
     out->git = NULL;
@@ -249,11 +295,37 @@ static BranchStage fetch_and_start(Evaluation *eval)
     return BRANCH_TESTING;
 }
 
+/* For a branch that is about to decide by its jobs whether to test anything. Returns whether it
+ * knows those of the tip, or cannot. The fetch stays, for the run that may follow. */
+static bool keep_up_with_jobs_file(Evaluation *eval)
+{
+    const Fact *tip = ask_for_tip(eval);
+    bool is_fresh = jobs_file_fresh_config(eval->in, eval->context.repo, &eval->branch->jobs_file);
+    if (!tip || (is_fresh && sha_equal(&tip->sha, &eval->branch->jobs_file_tip))) {
+        eval->branch->watched_tip = tip && !g_hash_table_size(eval->jobs) ? tip->sha : (Sha){ 0 };
+        return true;
+    }
+    const GitTask *task = fetch_tip(eval);
+    if (!task)
+        return false;
+    eval->git_differs = !sha_equal(&task->target, &tip->sha);
+    if (eval->git_differs)
+        eval->out->git = NULL;
+    else if (!g_hash_table_size(eval->jobs))
+        eval->branch->watched_tip = tip->sha;
+    return true;
+}
+
 static BranchStage evaluate(Evaluation *eval)
 {
+    if (!eval->out->repo && !fetch_tip(eval))
+        return BRANCH_FETCHING;
     bool is_free = advance(eval);
+    bool goes_by_jobs = !g_hash_table_size(eval->jobs) || (is_free && !tests_every_tip(eval));
+    if (eval->context.repo->jobs_file.path && goes_by_jobs && !keep_up_with_jobs_file(eval))
+        return BRANCH_FETCHING;
     if (!g_hash_table_size(eval->jobs))
-        return BRANCH_WITHOUT_JOBS;
+        return stage_without_jobs(eval);
     if (!tests_every_tip(eval))
         find_suspects(eval);
     if (add_suspects_to_run(eval)) {
@@ -303,11 +375,7 @@ Decision *branch_decide(Pool *pool, const Snapshot *snapshot, const Config *conf
         return out;
     }
     Evaluation eval = { pool, snapshot, out, branch, { config, repo, .now_ms = now_ms } };
-    eval.jobs = select_for_branch(pool, repo, branch->name);
-    LIST_EACH (const BranchResult, record, snapshot->branch_results)
-        if (g_hash_table_contains(eval.jobs, record->name))
-            list_add(out->branch_results, POOL_COPY(pool, record));
-    eval.records = branch_results_by_name(pool, out->branch_results);
+    take_up_jobs(&eval, snapshot->branch_results);
 
     eval.context.failed_last = jobs_in_doubt(&eval);
     LIST_EACH (const ControlTask, task, snapshot->control_tasks)

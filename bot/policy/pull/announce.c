@@ -38,7 +38,8 @@ static bool take_untold_inspection(Pull *pull)
 
 static bool run_is_about_to_start(const Decision *out)
 {
-    return out->stage == STAGE_FETCHING || (out->stage == STAGE_HELD && out->hold == HOLD_DELAY) ||
+    return out->stage == STAGE_FETCHING || out->stage == STAGE_LABEL_UNREAD ||
+           (out->stage == STAGE_HELD && out->hold == HOLD_DELAY) ||
            (out->stage == STAGE_FETCH_FAILED && out->git->tries < FETCH_FAILURES_BEFORE_TELLING);
 }
 
@@ -49,6 +50,7 @@ static bool has_notice(const Evaluation *eval)
     if (out->stage == STAGE_GATED) /* Whoever sets a hold does not want mail. */
         return !gate_is_undecided(eval) && out->hold == HOLD_NONE;
     return out->stage == STAGE_CONFLICT || out->stage == STAGE_UNRELATED ||
+           out->stage == STAGE_BAD_JOBS_FILE || out->stage == STAGE_NO_JOBS_FILE ||
            out->merging == MERGING_REFUSED;
 }
 

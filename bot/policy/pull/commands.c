@@ -101,9 +101,11 @@ static int count_retests(const Evaluation *eval, const List *records, Person ask
 static bool check_right(Evaluation *eval, Person asker, const Command *command,
                         CommandResult *result)
 {
+    if (command->kind == COMMAND_OK_TO_TEST)
+        return gate_check_inspector(eval, asker, result);
     bool is_author = asker.id && asker.id == eval->seen->author.id;
     Answer may = command->kind == COMMAND_HELP ? ANSWER_YES : evaluation_is_maintainer(eval, asker);
-    if (may == ANSWER_NO && is_author && command->kind != COMMAND_OK_TO_TEST)
+    if (may == ANSWER_NO && is_author)
         may = gate_trusts(eval, asker);
     *result = may == ANSWER_YES ? RESULT_ACCEPTED : RESULT_NOT_A_MAINTAINER;
 
@@ -150,6 +152,9 @@ static bool follow(Evaluation *eval, const Comment *comment, const Command *comm
         return false;
     if (result == RESULT_ACCEPTED)
         result = comment->edited ? RESULT_EDITED : command->form;
+    if (result == RESULT_ACCEPTED && command->kind == COMMAND_TEST && gate_is_open(eval) &&
+        !start_learn_jobs(eval))
+        return false;
     if (result == RESULT_ACCEPTED)
         result = carry_out(eval, comment, command);
     if (result == RESULT_NOT_THE_HEAD && head_may_lag(eval->seen, comment)) {

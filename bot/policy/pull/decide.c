@@ -1,3 +1,4 @@
+#include "bot/policy/jobs_file.h"
 #include "bot/policy/pull/evaluation.h"
 
 static bool is_our_label(const Evaluation *eval, const char *label)
@@ -53,14 +54,18 @@ static void start_if_wanted(Evaluation *eval)
 {
     Decision *out = eval->out;
     gate_assess(eval); /* Again, since a retest is a new run. */
+    bool keeps_run = out->run && eval->pull->retest == RETEST_NONE;
+    if (keeps_run)
+        start_keep_run(eval);
     /* The configuration may have gained such a job since the run began. */
-    if (out->run && push_run_needs_sha(eval, out->run))
+    if (out->run && eval->knows_jobs && push_run_needs_sha(eval, out->run))
         gate_demand_sha(eval);
+    else if (keeps_run)
+        return;
+    bool is_asked_for = out->hold == HOLD_DRAFT && list_size(eval->pull->requested);
     if (!gate_is_open(eval))
         out->stage = STAGE_GATED;
-    else if (out->run && eval->pull->retest == RETEST_NONE)
-        out->stage = STAGE_RUN;
-    else if (out->hold != HOLD_NONE)
+    else if (out->hold != HOLD_NONE && !is_asked_for)
         out->stage = STAGE_HELD;
     else
         start_run(eval);
@@ -82,6 +87,9 @@ static void update_run(Evaluation *eval)
 static void work(Evaluation *eval)
 {
     Decision *out = eval->out;
+    /* Only now, since the run of an earlier head or target says nothing of this one's jobs. */
+    evaluation_go_by(
+        eval, jobs_file_config(eval->in, eval->repo, out->run ? &out->run->jobs_file : NULL));
     out->hold = hold_of(eval);
     gate_assess(eval);
     inspection_label_judge(eval);
@@ -249,6 +257,8 @@ static bool report_progress(Evaluation *eval)
 {
     Decision *out = eval->out;
     const Run *stored = eval->in->run;
+    if (!evaluation_go_by(eval, jobs_file_config(eval->in, eval->repo, &stored->jobs_file)))
+        return false;
     out->stage = STAGE_RUN;
     gate_assess(eval);
     update_run(eval);

@@ -96,6 +96,15 @@ void evaluation_record(Evaluation *eval, CommandRecord record, Person actor)
     list_add(eval->out->records, kept);
 }
 
+bool evaluation_go_by(Evaluation *eval, const RepoConfig *repo)
+{
+    if (repo) {
+        eval->repo = eval->out->repo = repo;
+        eval->knows_jobs = true;
+    }
+    return repo != NULL;
+}
+
 RunContext evaluation_run_context(const Evaluation *eval)
 {
     return (RunContext){ eval->config,    eval->repo,   eval->pull->requested,

@@ -13,10 +13,11 @@ typedef struct {
     const Snapshot *in;
     const PullView *seen;
     const Config *config;
-    const RepoConfig *repo;
+    const RepoConfig *repo; /* With the jobs file, once that is known. */
     int64_t now_ms;
     Decision *out;
     Pull *pull; /* &out->pull */
+    bool knows_jobs;
     bool knows_events;
     const List *events;
     bool retest_was_asked;
@@ -40,6 +41,8 @@ bool evaluation_has_label(const Evaluation *eval, Label label);
 bool evaluation_has_record(const Evaluation *eval, const char *event);
 /* Spends the event, and answers a refusal. */
 void evaluation_record(Evaluation *eval, CommandRecord record, Person actor);
+/* Goes by this configuration from now on, unless it is NULL. Returns whether it is not. */
+bool evaluation_go_by(Evaluation *eval, const RepoConfig *repo);
 RunContext evaluation_run_context(const Evaluation *eval);
 /* Stops the current run, if any, and lets go of it. */
 void evaluation_end_run(Evaluation *eval, Ending ending);
@@ -69,6 +72,8 @@ bool head_consult_push_log(Evaluation *eval);
 /* Sets `gate` and `distrust` from the inspection on record and from who the author is. */
 void gate_assess(Evaluation *eval);
 Answer gate_trusts(Evaluation *eval, Person person);
+/* Sets `result` to RESULT_ACCEPTED if this person may inspect. False if that is unknown. */
+bool gate_check_inspector(Evaluation *eval, Person person, CommandResult *result);
 bool gate_is_open(const Evaluation *eval);
 /* A read has failed, or a label awaits its second read. */
 bool gate_is_undecided(const Evaluation *eval);
@@ -89,6 +94,12 @@ void labelling_conclude(Evaluation *eval, CommandKind kind, const Event *event,
 /* Whether the priority label is on, by a maintainer's hand. It takes anyone else's off. */
 Answer labelling_gives_priority(Evaluation *eval);
 void labelling_show_staleness(Evaluation *eval);
+/* For a label that disagrees with its events, so that one of them lags. False once that is too long
+ * ago to be the reason. */
+bool labelling_waits_for_read(Evaluation *eval);
+
+/* job_labels.c: those of `if_labels` that count. NULL while that is unknown of one. */
+List *job_labels_read(Evaluation *eval);
 
 /* inspection_label.c */
 void inspection_label_judge(Evaluation *eval);
@@ -103,6 +114,10 @@ void commands_turn_away(Evaluation *eval);
 /* Keeps the fetch of this head and target, or asks for one. */
 void start_fetch(Evaluation *eval);
 void start_run(Evaluation *eval);
+/* Sets `knows_jobs` and returns it. If the jobs file has yet to be read, it fetches for that. */
+bool start_learn_jobs(Evaluation *eval);
+/* Keeps the current run, and brings it up to date with the jobs file and the labels. */
+void start_keep_run(Evaluation *eval);
 
 /* retest.c */
 CommandResult retest_ask(Evaluation *eval, Person asker, const char *argument);

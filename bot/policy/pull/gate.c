@@ -31,6 +31,20 @@ Answer gate_trusts(Evaluation *eval, Person person)
     return is_in_any(eval, person, repo->trusted.orgs, answer);
 }
 
+bool gate_check_inspector(Evaluation *eval, Person person, CommandResult *result)
+{
+    Answer may = evaluation_is_maintainer(eval, person);
+    *result = may == ANSWER_YES ? RESULT_ACCEPTED : RESULT_NOT_A_MAINTAINER;
+    if (may == ANSWER_YES && config_has_inspectors(eval->repo) &&
+        !list_has_name(eval->repo->inspection.inspectors.users, person.login)) {
+        may = is_in_any(eval, person, eval->repo->inspection.inspectors.teams, ANSWER_NO);
+        *result = may == ANSWER_YES ? RESULT_ACCEPTED : RESULT_NOT_AN_INSPECTOR;
+        if (may == ANSWER_NO && list_size(eval->out->questions)) /* Not every team was asked. */
+            return false;
+    }
+    return may != ANSWER_UNKNOWN;
+}
+
 static Gate gate_for_author(Evaluation *eval)
 {
     const PullView *seen = eval->seen;

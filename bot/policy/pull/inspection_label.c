@@ -35,13 +35,12 @@ static void fetch_meanwhile(Evaluation *eval, const Event *event)
 void inspection_label_judge(Evaluation *eval)
 {
     const Event *event = labelling_unjudged(eval, COMMAND_LABEL_INSPECTED);
-    Answer is_maintainer = event ? evaluation_is_maintainer(eval, event->actor) : ANSWER_UNKNOWN;
-    if (is_maintainer == ANSWER_UNKNOWN)
+    CommandResult right, result;
+    if (!event || !gate_check_inspector(eval, event->actor, &right))
         return;
 
-    CommandResult result;
-    if (is_maintainer == ANSWER_NO)
-        result = RESULT_NOT_A_MAINTAINER;
+    if (right != RESULT_ACCEPTED)
+        result = right;
     else if (gate_is_open(eval))
         result = RESULT_NEEDLESS;
     else if (eval->repo->inspection.require_sha || eval->pull->needs_sha)

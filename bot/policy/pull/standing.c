@@ -102,7 +102,12 @@ static Standing standing_of(const Evaluation *eval)
         return eval->in->pull->standing == STANDING_CONFLICT ? as_before(eval, STANDING_WAITING)
                                                              : STANDING_WAITING;
     case STAGE_LOOKUP_FAILED:
+    case STAGE_LABEL_UNREAD:
         return STANDING_WAITING;
+    case STAGE_BAD_JOBS_FILE:
+        return STANDING_FAILED;
+    case STAGE_NO_JOBS_FILE:
+        return STANDING_ERROR;
     case STAGE_CONFLICT:
     case STAGE_UNRELATED:
         return STANDING_CONFLICT;

@@ -1,5 +1,6 @@
 /* From an open gate to a run: fetch, merge in memory, and fix what every build will be given. */
 #include "bot/policy/control.h"
+#include "bot/policy/jobs_file.h"
 #include "bot/policy/pull/evaluation.h"
 #include "bot/policy/run/fetch.h"
 #include "bot/policy/run/plan.h"
@@ -10,7 +11,8 @@ static void want_fetch(Evaluation *eval)
     eval->out->git_is_new = true;
 }
 
-/* A merge that cannot be made is tried again when the target moves, and at a retest. */
+/* A merge that cannot be made, or has no good jobs file, is tried again when the target moves, and
+ * at a retest. */
 static void watch_target(Evaluation *eval)
 {
     GitTask *task = eval->out->git;
@@ -27,7 +29,8 @@ static void watch_target(Evaluation *eval)
         task->target = tip->sha;
 }
 
-static Run *new_run(Evaluation *eval, const GitTask *task, List *support, Reason reason)
+static Run *new_run(Evaluation *eval, const GitTask *task, List *support, List *job_labels,
+                    Reason reason)
 {
     const PullView *seen = eval->seen;
     Pull *pull = eval->pull;
@@ -51,6 +54,8 @@ static Run *new_run(Evaluation *eval, const GitTask *task, List *support, Reason
         .source_branch = seen->head_branch,
         .target_repo = seen->base_repo,
         .labels = plan_labels(eval->pool, eval->repo, seen->labels),
+        .job_labels = job_labels,
+        .jobs_file = task->jobs_file,
         .support = support,
         .changed = task->changed,
         .too_many_changes = task->too_many_changes,
@@ -62,6 +67,23 @@ static Run *new_run(Evaluation *eval, const GitTask *task, List *support, Reason
     return POOL_COPY(eval->pool, &run);
 }
 
+/* Goes by the jobs file that the fetch has found. If the admin has changed something since, it
+ * fetches again. */
+static bool use_fetched_jobs_file(Evaluation *eval)
+{
+    GitTask *task = eval->out->git;
+    if (evaluation_go_by(eval, jobs_file_fresh_config(eval->in, eval->repo, &task->jobs_file)))
+        return true;
+    if (!task->due_at && task->outcome != FETCH_UNRELATED)
+        want_fetch(eval);
+    return false;
+}
+
+static Stage stage_of_waiting(const GitTask *task)
+{
+    return task->outcome == FETCH_FAILED ? STAGE_FETCH_FAILED : STAGE_FETCHING;
+}
+
 static Stage use_fetch(Evaluation *eval)
 {
     Decision *out = eval->out;
@@ -70,8 +92,16 @@ static Stage use_fetch(Evaluation *eval)
         watch_target(eval);
         return task->outcome == FETCH_UNRELATED ? STAGE_UNRELATED : STAGE_CONFLICT;
     }
+    /* What was wrong stays on show while it is checked again. */
+    bool was_bad = task->outcome == FETCH_MERGED && text_is_set(task->own_file_problems);
+    if ((task->due_at && task->outcome != FETCH_MERGED) || !use_fetched_jobs_file(eval))
+        return stage_of_waiting(task);
+    if (was_bad || !jobs_file_suffices(eval->repo, task->changed)) {
+        watch_target(eval);
+        return was_bad ? STAGE_BAD_JOBS_FILE : STAGE_NO_JOBS_FILE;
+    }
     if (task->due_at)
-        return task->outcome == FETCH_FAILED ? STAGE_FETCH_FAILED : STAGE_FETCHING;
+        return STAGE_FETCHING;
 
     if (push_needs_sha(eval, task->changed, task->too_many_changes)) {
         gate_demand_sha(eval);
@@ -80,7 +110,7 @@ static Stage use_fetch(Evaluation *eval)
             return STAGE_GATED;
         }
     }
-    List *support = decision_support_tips(eval->pool, out, eval->in, eval->repo);
+    List *support = decision_support_tips(eval->pool, out, eval->in, eval->repo, task->branch);
     if (!support)
         return STAGE_LOOKUP_FAILED;
     /* Only the events tell whether an inspection still stands. */
@@ -90,6 +120,9 @@ static Stage use_fetch(Evaluation *eval)
         want_fetch(eval);
         return STAGE_FETCHING;
     }
+    List *job_labels = job_labels_read(eval);
+    if (!job_labels)
+        return STAGE_LABEL_UNREAD;
     static const Reason reasons[] = {
         [RETEST_NONE] = REASON_NEW_HEAD,
         [RETEST_UNPASSED] = REASON_RETEST,
@@ -102,7 +135,7 @@ static Stage use_fetch(Evaluation *eval)
     Reason reason = reasons[eval->pull->retest];
     const List *selected = eval->pull->retest_jobs, *cancelled = eval->pull->cancelled_jobs;
     evaluation_end_run(eval, ENDING_RETESTED);
-    out->run = new_run(eval, task, support, reason);
+    out->run = new_run(eval, task, support, job_labels, reason);
     out->git = NULL;
     eval->pull->notice = NULL;
     RunContext context = evaluation_run_context(eval);
@@ -118,6 +151,8 @@ void start_fetch(Evaluation *eval)
 {
     const Pull *pull = eval->pull;
     const GitTask *stored = eval->in->git;
+    if (eval->out->git)
+        return;
     if (stored && sha_equal(&stored->head, &pull->head) && text_equal(stored->branch, pull->base)) {
         eval->out->git = POOL_COPY(eval->pool, stored);
     } else {
@@ -132,4 +167,47 @@ void start_run(Evaluation *eval)
 {
     start_fetch(eval);
     eval->out->stage = use_fetch(eval);
+}
+
+bool start_learn_jobs(Evaluation *eval)
+{
+    if (!eval->knows_jobs) {
+        start_fetch(eval);
+        use_fetched_jobs_file(eval);
+    }
+    return eval->knows_jobs;
+}
+
+/* For a run from before the admin set `jobs_file`, or whose version is no longer good. */
+static Stage take_new_jobs_file(Evaluation *eval)
+{
+    Decision *out = eval->out;
+    start_fetch(eval);
+    if (!use_fetched_jobs_file(eval))
+        return out->git->outcome == FETCH_UNRELATED ? use_fetch(eval) : stage_of_waiting(out->git);
+    if (!jobs_file_suffices(eval->repo, out->run->changed)) {
+        if (out->run->verdict == VERDICT_NONE) /* A verdict may hold again once it is mended. */
+            evaluation_end_run(eval, ENDING_NONE);
+        watch_target(eval);
+        return STAGE_NO_JOBS_FILE;
+    }
+    out->run->jobs_file = out->git->jobs_file;
+    out->git = NULL;
+    out->git_is_new = false;
+    return STAGE_RUN;
+}
+
+void start_keep_run(Evaluation *eval)
+{
+    Decision *out = eval->out;
+    bool has_jobs = jobs_file_config(eval->in, eval->repo, &out->run->jobs_file);
+    out->stage = has_jobs ? STAGE_RUN : take_new_jobs_file(eval);
+    if (out->stage != STAGE_RUN)
+        return;
+    List *labels = job_labels_read(eval);
+    RunContext context = evaluation_run_context(eval);
+    if (labels)
+        run_set_job_labels(eval->pool, out->run, labels, &context);
+    else
+        out->stage = STAGE_LABEL_UNREAD;
 }

@@ -157,7 +157,9 @@ static Run *start_run(QueueEvaluation *eval, int number)
         .checkout = { queue->name, eval->tip->merged, layer->merged, layer->tree },
         .reason = REASON_QUEUE,
         .target_repo = eval->in->repo->full_name,
-        .support = decision_support_tips(pool, eval->out, eval->in, eval->context.repo),
+        .support =
+            decision_support_tips(pool, eval->out, eval->in, eval->context.repo, queue->name),
+        .jobs_file = eval->tip->jobs_file,
         .created_ms = eval->context.now_ms,
     };
     if (!choose_source(eval, &run, number) || !run.support)

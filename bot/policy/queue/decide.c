@@ -5,6 +5,7 @@
  * and if that gives the trees that have passed, the next one lands. If not, they are tested anew.
  */
 #include "bot/policy/control.h"
+#include "bot/policy/jobs_file.h"
 #include "bot/policy/queue/evaluation.h"
 
 enum {
@@ -41,7 +42,9 @@ static void watch_tip(QueueEvaluation *eval)
 
 static bool stack_is_old(const QueueEvaluation *eval)
 {
-    return eval->tip && eval->tip->asked_ms < eval->queue->fetch_after_ms;
+    return eval->tip &&
+           (eval->tip->asked_ms < eval->queue->fetch_after_ms ||
+            !jobs_file_fresh_config(eval->in, eval->context.repo, &eval->tip->jobs_file));
 }
 
 static void check_landing(QueueEvaluation *eval)
@@ -95,14 +98,27 @@ static void eject(QueueEvaluation *eval, Probe probe, const List *jobs)
     entry->job = job_name(jobs, probe.job);
 }
 
-static void set_aside(QueueEvaluation *eval, const char *job)
+/* With no `job`, it is for want of a jobs file. */
+static void set_aside(QueueEvaluation *eval, QueueEntry *entry, const char *job)
 {
-    QueueEntry *entry = ((Prefix *)list_at(eval->prefixes, 1))->entry;
     entry->set_aside_on = eval->tip->tree;
     entry->state = ENTRY_BLOCKED;
     entry->job = job;
     entry->batch = entry->run = 0;
     entry->ends_batch = entry->is_under_test = false;
+}
+
+/* Returns whether there were any. One that mends the file goes ahead of them. */
+static bool set_aside_without_jobs_file(QueueEvaluation *eval)
+{
+    bool were_any = false;
+    LIST_EACH (QueueEntry, entry, eval->stacked) {
+        if (jobs_file_suffices(eval->context.repo, entry->member->run->changed))
+            continue;
+        set_aside(eval, entry, NULL);
+        were_any = true;
+    }
+    return were_any;
 }
 
 /* Prefixes with one tree share a run, so that is given the builds of them all at once. */
@@ -126,6 +142,8 @@ static void want_builds(QueueEvaluation *eval, const QueuePlan *plan, const List
 static void plan(QueueEvaluation *eval)
 {
     check_landing(eval);
+    if (set_aside_without_jobs_file(eval))
+        return;
     bool is_whole = entries_meet_stack(eval);
     batches_drop_outdated(eval);
     if (!is_whole)
@@ -137,7 +155,7 @@ static void plan(QueueEvaluation *eval)
     if (plan.ejects.prefix) {
         eject(eval, plan.ejects, jobs);
     } else if (plan.sets_aside) {
-        set_aside(eval, failing_job);
+        set_aside(eval, ((Prefix *)list_at(eval->prefixes, 1))->entry, failing_job);
     } else {
         want_builds(eval, &plan, jobs);
         entries_follow_plan(eval, &plan, failing_job);
@@ -221,7 +239,9 @@ static QueueStage evaluate(QueueEvaluation *eval)
     entries_line_up(eval);
     if (batches_drop_departed(eval))
         take_back_turn(eval);
-    batches_advance(eval);
+    /* Without the file's jobs, their builds would be stopped as no longer configured. */
+    if (eval->out->repo)
+        batches_advance(eval);
     const QueueEntry *last = list_last(eval->out->entries);
     if (!last || !last->place) {
         batches_drop_outdated(eval);
@@ -279,6 +299,8 @@ Decision *queue_decide(Pool *pool, const Snapshot *snapshot, const Config *confi
                              { config, repo, .now_ms = now_ms },
                              list_at(in->layers, 0),
                              .to_push = pool_list(pool) };
+    out->repo = jobs_file_config(in, repo, eval.tip ? &eval.tip->jobs_file : NULL);
+    eval.context.repo = out->repo ?: repo;
     if (eval.tip && !sha_equal(&queue->narrowed_on, &eval.tip->merged))
         queue->narrowed_on = (Sha){ 0 };
     bool is_narrowed = sha_is_set(&queue->narrowed_on);

@@ -35,7 +35,9 @@ static int by_turn(const void *left, const void *right)
 
 static bool is_set_aside(const QueueEvaluation *eval, const QueueEntry *entry)
 {
-    return eval->tip && sha_equal(&entry->set_aside_on, &eval->tip->tree);
+    /* The admin can mend a jobs file too, as by allowing a job. */
+    bool has_cause = text_is_set(entry->job) || config_lacks_jobs_file(eval->context.repo);
+    return eval->tip && has_cause && sha_equal(&entry->set_aside_on, &eval->tip->tree);
 }
 
 void entries_line_up(QueueEvaluation *eval)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "bot/policy/control.h"
 #include "bot/policy/decision.h"
+#include "bot/policy/jobs_file.h"
 #include "bot/policy/queue/decide.h"
 #include "bot/policy/queue/stack.h"
 #include "bot/policy/run/decide.h"
@@ -91,7 +92,7 @@ static void add_paths(Pool *pool, Run *run, const List *members)
         run->changed = NULL;
 }
 
-static void start_run(Evaluation *eval, const Sha *tree, List *support)
+static void start_run(Evaluation *eval, const Sha *tree, const FileChoice *jobs_file, List *support)
 {
     MergeGroup *group = eval->group;
     const char *repo = eval->in->repo->full_name;
@@ -106,6 +107,7 @@ static void start_run(Evaluation *eval, const Sha *tree, List *support)
         .source_repo = repo,
         .source_branch = group->name,
         .target_repo = repo,
+        .jobs_file = *jobs_file,
         .support = support,
         .created_ms = eval->context.now_ms,
     };
@@ -141,7 +143,8 @@ static GroupStage verify(Evaluation *eval)
     const Fact *tree = ask(eval, (Question){ ASK_COMMIT_TREE, .name = eval->group->head.hex });
     const Fact *tip = ask(eval, (Question){ ASK_BRANCH_TIP, .repo = eval->in->repo->full_name,
                                             .name = eval->name.base });
-    List *support = decision_support_tips(eval->pool, out, eval->in, eval->context.repo);
+    List *support =
+        decision_support_tips(eval->pool, out, eval->in, eval->context.repo, eval->name.base);
     if (!tree || !tip || !support)
         return GROUP_LOOKUP_FAILED;
     Sha bottom = find_members(eval, &tip->sha);
@@ -153,7 +156,14 @@ static GroupStage verify(Evaluation *eval)
     if (!first || !last || !stack_is_of(eval->in, heads) || !sha_equal(&first->merged, &bottom) ||
         !sha_equal(&last->tree, &tree->sha))
         return merge_again(eval, heads);
-    start_run(eval, &tree->sha, support);
+    out->repo = jobs_file_fresh_config(eval->in, eval->context.repo, &first->jobs_file);
+    if (!out->repo)
+        return merge_again(eval, heads);
+    eval->context.repo = out->repo;
+    LIST_EACH (const Candidate, member, out->members)
+        if (!jobs_file_suffices(out->repo, member->run->changed))
+            return GROUP_WITHOUT_JOBS_FILE;
+    start_run(eval, &tree->sha, &first->jobs_file, support);
     return GROUP_TESTING;
 }
 
@@ -192,6 +202,10 @@ static GroupStage evaluate(Evaluation *eval)
         decision_end_run(out, ENDING_DEQUEUED, now_ms);
     if (!sha_is_set(&group->head))
         return GROUP_GONE;
+    out->repo = out->run ? jobs_file_config(eval->in, repo, &out->run->jobs_file) : NULL;
+    eval->context.repo = out->repo ?: repo;
+    if (!out->repo)
+        decision_end_run(out, ENDING_UNCOVERED, now_ms);
     GroupStage stage = out->run ? GROUP_TESTING : groups ? verify(eval) : GROUP_LOOKUP_FAILED;
     if (stage != GROUP_TESTING)
         return stage;

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "bot/policy/run/build.h"
 #include "bot/policy/run/decide.h"
+#include "bot/policy/run/select.h"
 
 /* An error is retried after this many of the server's polls. */
 static const int retry_after_polls[] = { 5, 30 };
@@ -12,6 +13,7 @@ typedef struct {
     const RunContext *context;
     GHashTable *jobs;     /* By name. */
     GHashTable *advanced; /* The names of those that have had their turn. */
+    GHashTable *unheld;   /* On a draft: the names of those that /test has asked for. */
     bool may_fail_fast;   /* A log that is awaited may cancel the run. */
 } Advancing;
 
@@ -125,7 +127,8 @@ static JobState state_of_needs(Advancing *advancing, Job *job)
 
 static void heed_hold(const Advancing *advancing, Build *build)
 {
-    bool is_held = advancing->context->hold != HOLD_NONE && build->state == BUILD_WANTED;
+    bool is_held = advancing->context->hold != HOLD_NONE && build->state == BUILD_WANTED &&
+                   !(advancing->unheld && g_hash_table_contains(advancing->unheld, build->name));
     build->wish = is_held ? WISH_HOLD : WISH_GO;
 }
 
@@ -184,6 +187,8 @@ void advance_jobs(Pool *pool, Run *run, const RunContext *context)
 {
     Advancing advancing = { pool, run, context, run_jobs_by_name(pool, run->jobs),
                             pool_table(pool) };
+    if (context->hold == HOLD_DRAFT)
+        advancing.unheld = select_with_needs(pool, context->repo, context->requested);
     LIST_EACH (Job, job, run->jobs)
         advance_job(&advancing, job);
     LIST_EACH (Job, job, advancing.may_fail_fast ? run->jobs : NULL)

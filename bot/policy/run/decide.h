@@ -31,6 +31,10 @@ void run_plan(Pool *pool, Run *run, const RunContext *context);
 void advance_jobs(Pool *pool, Run *run, const RunContext *context);
 void run_conclude(Run *run, int64_t now_ms);
 
+/* The next plan goes by these labels. A job that loses its label is let go without a retest, unless
+ * it has failed. */
+void run_set_job_labels(Pool *pool, Run *run, List *labels, const RunContext *context);
+
 /* When the first of its jobs stops waiting for a log; 0 if none waits. */
 int64_t run_log_wait_ends_ms(const Run *run);
 

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "bot/policy/run/decide.h"
 #include "bot/policy/run/plan.h"
+#include "bot/policy/run/select.h"
 
 /* A change of the configuration must not turn a run green, so a required job stays so until it
  * has passed. */
@@ -68,4 +69,31 @@ void run_plan(Pool *pool, Run *run, const RunContext *context)
         planned->job = (int)run->jobs->len;
         list_add(run->jobs, planned);
     }
+}
+
+static bool has_bad_result(const Job *job)
+{
+    return job_has_failed(job) || job->state == JOB_ERROR;
+}
+
+void run_set_job_labels(Pool *pool, Run *run, List *labels, const RunContext *context)
+{
+    if (text_equal(list_join(pool, labels, "\n"), list_join(pool, run->job_labels, "\n")))
+        return;
+    GHashTable *before = select_jobs(pool, context->repo, run, context->requested).required;
+    run->job_labels = labels;
+    run->planned_for = NULL;
+    Selection after = select_jobs(pool, context->repo, run, context->requested);
+    LIST_EACH (Job, job, run->jobs) {
+        bool was_required = g_hash_table_contains(before, job->name);
+        if (was_required && !g_hash_table_contains(after.required, job->name))
+            job->required &= has_bad_result(job);
+        /* A label that comes back does not cost a second build. */
+        const Build *build = job_build(job);
+        if (job->state == JOB_DROPPED && g_hash_table_contains(after.selected, job->name) &&
+            build && build->verdict == VERDICT_PASSED)
+            job->state = JOB_PASSED;
+    }
+    if (run->ended_ms) /* Its new jobs have not been waiting since it began. */
+        run->active_ms = 0;
 }

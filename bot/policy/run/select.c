@@ -15,15 +15,28 @@ static bool covers_change(const List *patterns, const Run *run, const List *heed
     return false;
 }
 
-static GHashTable *unselected_projects(Pool *pool, const RepoConfig *repo, const Run *run,
-                                       const List *heeded)
+/* What one set of path rules makes of a change. */
+typedef struct {
+    const List *heeded;
+    GHashTable *unselected; /* The names of projects. */
+} Reach;
+
+static Reach reach_of(Pool *pool, const RepoConfig *repo, const Run *run)
 {
-    GHashTable *names = pool_table(pool);
-    const List *changes = projects_inspect(pool, repo, heeded, run->too_many_changes);
+    Reach reach = { projects_heeded_paths(pool, repo, run), pool_table(pool) };
+    const List *changes = projects_inspect(pool, repo, reach.heeded, run->too_many_changes);
     LIST_EACH (const ProjectChange, change, changes)
         if (!change->selected)
-            g_hash_table_add(names, (char *)change->project->name);
-    return names;
+            g_hash_table_add(reach.unselected, (char *)change->project->name);
+    return reach;
+}
+
+static bool has_its_label(const JobConfig *job, const Run *run)
+{
+    LIST_EACH (const char, label, job->if_labels)
+        if (list_has_name(run->job_labels, label))
+            return true;
+    return !list_size(job->if_labels);
 }
 
 /* Adds the job and all that it needs to `chosen`. */
@@ -68,23 +81,27 @@ static bool choose_for_change(Pool *pool, const RepoConfig *repo, const Run *run
                               GHashTable *by_name, GHashTable *chosen)
 {
     unsigned purposes = RUN_FOR_PULL | (config_runs_queue_jobs(repo) ? RUN_FOR_QUEUE : 0);
-    const List *heeded = projects_heeded_paths(pool, repo, run);
-    GHashTable *unselected = unselected_projects(pool, repo, run, heeded);
+    /* A jobs file's path rules cannot turn off a job of the admin's. */
+    const RepoConfig *admins = repo->jobs_file.admins;
+    Reach own = reach_of(pool, repo, run);
+    Reach of_admins = admins && list_size(admins->jobs) ? reach_of(pool, admins, run) : own;
     const JobConfig *previous = NULL;
-    bool branch_has_jobs = false;
+    /* Only a change that mends the file gets here without one, and it may need no job. */
+    bool branch_has_jobs = config_lacks_jobs_file(repo);
     bool is_wanted = false;
     LIST_EACH (const JobConfig, job, repo->jobs) {
+        const Reach *reach = job->is_from_file ? &own : &of_admins;
         if (!config_same_family(previous, job)) {
             bool is_for_branch =
                 !job->manual && job->runs_for & purposes &&
                 (!run->checkout.base || config_covers_branch(job->branches, run->checkout.base));
             branch_has_jobs |= is_for_branch;
-            is_wanted =
-                is_for_branch && job->runs_for & purpose && covers_change(job->paths, run, heeded);
+            is_wanted = is_for_branch && job->runs_for & purpose && has_its_label(job, run) &&
+                        covers_change(job->paths, run, reach->heeded);
         }
         previous = job;
         if (is_wanted &&
-            !g_hash_table_contains(unselected, pairs_get(job->axes, AXIS_PROJECT) ?: ""))
+            !g_hash_table_contains(reach->unselected, pairs_get(job->axes, AXIS_PROJECT) ?: ""))
             choose(by_name, chosen, job);
     }
     return branch_has_jobs;

@@ -23,7 +23,7 @@ static const char *failing_job(const json_t *queue)
     json_array_foreach (json_at(queue, "pulls"), index, entry) {
         const char *state = json_text(entry, "state");
         if (text_equal(state, "searching") || text_equal(state, "target_broken"))
-            return json_text(entry, "job");
+            return json_string_value(json_at(entry, "job"));
     }
     return NULL;
 }
