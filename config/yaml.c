@@ -251,8 +251,7 @@ static const Node *load_stream(Loader *loader)
     while (advance(loader)) {
         if (loader->event->type == FYET_STREAM_END) {
             if (!root)
-                problem_at(loader->problems, (Position){ 1, 1 },
-                           "the file is empty; it needs `github`, `jenkins` and `repos`");
+                problem_at(loader->problems, (Position){ 1, 1 }, "the file is empty");
             return root;
         }
         if (loader->event->type != FYET_DOCUMENT_START)

@@ -17,6 +17,7 @@ int main(void)
     rules_of_controls();
     rules_of_check_runs();
     rules_of_standing();
+    rules_of_choosing();
     bool builds_hold = rules_of_builds(), schedule_holds = rules_of_the_schedule();
     bool planner_holds = rules_of_the_planner();
     return scene_end() || !builds_hold || !schedule_holds || !planner_holds;

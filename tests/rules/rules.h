@@ -17,6 +17,7 @@ void rules_of_branches(void);
 void rules_of_dispatch(void);
 void rules_of_check_runs(void);
 void rules_of_standing(void);
+void rules_of_choosing(void);
 
 /* These need no scene, and return whether every row holds. */
 bool rules_of_builds(void);

@@ -46,6 +46,7 @@ void configure(const char *settings);
 void label(Label which, int by);
 void unlabel(Label which, int by);
 void add_other_label(const char *name);
+void set_other_label(const char *name, int by, bool on);
 void comment(int by, const char *body);
 void edited_comment(int by, const char *body);
 void review(int by, ReviewState state, const char *body);
@@ -64,6 +65,9 @@ void set_draft(bool is_draft);
 /* To someone's fork; GHOST deletes the fork, and BOT is the repository itself. */
 void move_to_fork_of(int owner);
 void target_moves(void);
+/* A new version of the jobs file, which is `jobs.yaml`: on the target, or in a push. */
+void target_gets_file(const char *text);
+void push_file(const char *text);
 void revoke_access(int of);
 
 /* What an admin does. `job` is a selector, or NULL. */

@@ -128,6 +128,8 @@ static void fetch(GitTask *task)
                        task->branch,
                        .finished_ms = scene.now_ms,
                        .target = scene.tip,
+                       .jobs_file = scene_choose_jobs_file(),
+                       .own_file_problems = scene_own_file_problems(),
                        .conflicts = pool_list(scene.pool),
                        .changed = pool_list(scene.pool) };
     task->too_many_changes = !scene.changed_path;
@@ -255,6 +257,7 @@ void refresh_once(void)
 {
     scene.stored.seen = (PullView){ 0 };
     scene.stored.facts = NULL;
+    scene.stored.jobs_files = scene_good_jobs_files();
     Decision *decision = pull_decide_without_reads(scene.pool, &scene.stored, scene.config,
                                                    scene_repo(), scene.now_ms);
     if (decision) {

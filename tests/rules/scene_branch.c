@@ -66,9 +66,8 @@ static void execute_builds(const Run *run)
 static bool refresh(void)
 {
     Decision *decision = decide();
-    Report report = {
-        scene.pool, scene.config, scene_repo(), &world.stored, decision, backend_link
-    };
+    Report report = { scene.pool,    scene.config, decision->repo ?: scene_repo(),
+                      &world.stored, decision,     backend_link };
     report_reasons(&report, decision);
     world.branch = decision->branch;
     world.stored.run = decision->run;

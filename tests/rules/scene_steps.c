@@ -167,10 +167,15 @@ void unlabel(Label which, int by)
     scene_react();
 }
 
+void set_other_label(const char *name, int by, bool on)
+{
+    scene_set_label(name, by, on);
+    scene_react();
+}
+
 void add_other_label(const char *name)
 {
-    scene_set_label(name, MAINTAINER, true);
-    scene_react();
+    set_other_label(name, MAINTAINER, true);
 }
 
 static void add_comment(int by, const char *body, bool is_edited)

@@ -27,6 +27,8 @@ typedef struct {
     Sha tip;
     const char *changed_path;
     bool conflicts;
+    List *jobs_files;     /* The text of each version that the target has had, oldest first. */
+    const char *own_file; /* The pull request's, if it changes the file. */
     int revoked;
     unsigned broken; /* A bit for each Ask. */
     MergeOutcome merge_outcome;
@@ -66,6 +68,11 @@ Person scene_person(int who);
 Sha scene_sha(int number);
 void scene_set_label(const char *name, int by, bool on);
 void scene_expect(bool holds, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* scene_jobs_file.c: plays the engine's part. */
+FileChoice scene_choose_jobs_file(void);
+const char *scene_own_file_problems(void);
+List *scene_good_jobs_files(void);
 
 /* Refreshes, and goes on doing so as the bot asks, for a few seconds. */
 void scene_react(void);

@@ -1,4 +1,4 @@
-/* The input is a configuration file. No secret is read. */
+/* The input is a configuration file, and also a jobs file. No secret is read. */
 #include "config/config.h"
 #include "tests/extra/fuzz/fuzz.h"
 
@@ -18,8 +18,8 @@ static void check_problems(Pool *pool, const GError *error)
 
 static void check_repo(Pool *pool, const Config *config, const RepoConfig *repo)
 {
-    REQUIRE(config_repo(config, repo->name) == repo);
-    REQUIRE(list_size(repo->jobs) > 0 && *repo->digest);
+    REQUIRE(config_repo(config, repo->name) == (repo->jobs_file.admins ?: repo));
+    REQUIRE((list_size(repo->jobs) > 0 || config_lacks_jobs_file(repo)) && *repo->digest);
     GHashTable *names = pool_table(pool);
     LIST_EACH (const JobConfig, job, repo->jobs)
         REQUIRE(g_hash_table_add(names, (void *)job->name));
@@ -35,6 +35,26 @@ static void check_repo(Pool *pool, const Config *config, const RepoConfig *repo)
     }
 }
 
+static void read_as_jobs_file(Pool *pool, const JobsFile *file)
+{
+    static const char admins[] =
+        "github: {token: {env: A}}\n"
+        "jenkins: {main: {url: 'http://127.0.0.1', user: a, token: {env: B}}}\n"
+        "repos: {a/b: {jobs: [gcc], jobs_file: {path: a.yaml, allow: 'ci/*'}}}\n";
+    static const Config *config;
+    config = config ?: config_parse("admin.yaml", admins, strlen(admins), NULL);
+    g_autoptr(GError) error = NULL;
+    const RepoConfig *repo =
+        config_add_jobs_file(pool, config, list_at(config->repos, 0), file, &error);
+    require_result_or_error(repo, error);
+    if (error)
+        return check_problems(pool, error);
+    check_repo(pool, config, repo);
+    LIST_EACH (const JobConfig, job, repo->jobs)
+        if (job->is_from_file && kind_traits(job->kind)->on_jenkins)
+            REQUIRE(g_ascii_strncasecmp(job->job, "ci/", 3) == 0 && !strchr(job->job + 3, '/'));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(Pool) pool = pool_new();
@@ -45,5 +65,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_problems(pool, error);
     LIST_EACH (const RepoConfig, repo, config ? config->repos : NULL)
         check_repo(pool, config, repo);
+    read_as_jobs_file(pool, &(JobsFile){ "a.yaml", (const char *)data, size });
     return 0;
 }

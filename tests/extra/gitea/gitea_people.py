@@ -32,9 +32,9 @@ class Repo:
     def call(self, method: str, path: str, by: str = "maintainer", **fields: Any) -> Any:
         return self.gitea.call(by, method, f"/repos/{self.full_name}{path}", **fields)
 
-    def commit(self, owner: str, message: str, **where: str) -> str:
-        """Adds a file to this repository or a fork, and returns the commit."""
-        path = f"/repos/{owner}/{self.name}/contents/{secrets.token_hex(4)}.txt"
+    def commit(self, owner: str, message: str, file: str = "", **where: str) -> str:
+        """Adds a file that holds `message` to this repository or a fork. Returns the commit."""
+        path = f"/repos/{owner}/{self.name}/contents/{file or secrets.token_hex(4) + '.txt'}"
         content = base64.b64encode(message.encode()).decode()
         made = self.gitea.call(owner, "POST", path, content=content, message=message, **where)
         return made["commit"]["sha"]

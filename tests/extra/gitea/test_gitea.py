@@ -271,3 +271,18 @@ def test_a_broken_target_is_found_and_its_fix_retests(gitea_bot, gitea, repo, je
         pull.wait_for_comment("passed on a retest")
     repo.wait_for_status(good, "success", CONTEXT)
     assert len(jenkins.triggers) == 6
+
+
+def test_jobs_from_a_file_and_from_a_label(gitea_bot, repo, jenkins):
+    set_jobs(gitea_bot, "gcc", "cuda", gcc="SUCCESS")
+    del gitea_bot.repo_config["jobs"]
+    repo.commit("maintainer", "jobs: [gcc, {name: cuda, if_labels: [gpu]}]", "jobs.yaml")
+    repo.call("POST", "/labels", name="gpu", color="#00aabb")
+    start(gitea_bot, jobs_file={"path": "jobs.yaml", "allow": ["*"]})
+    pull = repo.open_pull("maintainer")
+    pull.wait_for_status("success", text="1 job")
+
+    pull.label("gpu")
+    jenkins.wait_for_build(pull.head, "cuda").finish()
+    pull.wait_for_status("success", text="2 jobs")
+    assert len(jenkins.triggers) == 2
