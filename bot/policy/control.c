@@ -18,13 +18,14 @@ bool selector_selects_subject(const Selector *selector, int64_t repo, int subjec
            (!selector->pull || selector->pull == subject);
 }
 
-bool selector_selects_job(const Selector *selector, Selectable work)
+/* By its server, runner and job alone. */
+static bool selector_selects_job(const Selector *selector, Selectable work)
 {
     return allows(selector->server, work.server) && allows(selector->runner, work.runner) &&
            (allows(selector->job, work.name) || allows(selector->job, work.family));
 }
 
-bool selector_selects(const Selector *selector, Selectable work)
+static bool selector_selects(const Selector *selector, Selectable work)
 {
     return selector_selects_subject(selector, work.repo, work.subject) &&
            selector_selects_job(selector, work);

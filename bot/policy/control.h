@@ -19,10 +19,7 @@ typedef struct {
     ((Selectable){ (work)->repo, (work)->subject, (work)->server, (work)->runner, (work)->name,    \
                    (work)->family })
 
-bool selector_selects(const Selector *selector, Selectable work);
 bool selector_selects_subject(const Selector *selector, int64_t repo, int subject);
-/* By its server, runner and job alone. */
-bool selector_selects_job(const Selector *selector, Selectable work);
 /* JobConfig: those that it selects, whatever its pull request. */
 List *selector_configured_jobs(Pool *pool, const Selector *selector, const Config *config);
 /* Whether it surely selects no job. It may select those of a jobs file. */

@@ -152,8 +152,6 @@ void queues_wake(Db *db, int64_t repo, const char *name, bool creates);
 void queues_load(Db *db, Pool *pool, Values key, Snapshot *snapshot);
 /* Returns the topics to ring. */
 unsigned queues_save(Db *db, const Snapshot *snapshot, const Decision *decision);
-const Candidate *queues_candidate(Db *db, Pool *pool, const Pull *pull);
 /* Makes it a subject, unless it is one. */
 void groups_wake(Db *db, int64_t repo, const char *name, bool hinted);
 void groups_load(Db *db, Pool *pool, Values key, Snapshot *snapshot);
-List *layers_load(Db *db, Pool *pool, Values key);

@@ -35,7 +35,7 @@ void queues_wake(Db *db, int64_t repo, const char *name, bool creates)
         subjects_wake(db, repo, id);
 }
 
-const Candidate *queues_candidate(Db *db, Pool *pool, const Pull *pull)
+static const Candidate *queues_candidate(Db *db, Pool *pool, const Pull *pull)
 {
     Run *run = pull && pull->is_cleared
                    ? rows_find(db, pool, &runs_table, OF_RUN,
@@ -60,7 +60,7 @@ List *store_candidate(Store *store, Pool *pool, int64_t repo, int number, GError
     return store_end(store, 0, error) ? found : NULL;
 }
 
-List *layers_load(Db *db, Pool *pool, Values key)
+static List *layers_load(Db *db, Pool *pool, Values key)
 {
     return rows_select(db, pool, &layers_table, OF_SUBJECT " ORDER BY place", key);
 }
