@@ -213,7 +213,8 @@ Config *config_parse(const char *path, const char *text, size_t size, GError **e
     if (root)
         read_config(&reader, root, config);
     LIST_EACH (const RepoConfig, repo, config->repos)
-        if (repo->jobs_file.path) /* A jobs file is read against the admin's jobs and axes. */
+        if (repo->jobs_file.path &&
+            scratch) /* A jobs file is read against the admin's jobs and axes. */
             pool_own(pool, g_steal_pointer(&scratch), (GDestroyNotify)pool_free);
     return problems_check(reader.problems, error) ? g_steal_pointer(&config) : NULL;
 }

@@ -192,7 +192,7 @@ typedef struct RepoConfig {
     } inspection;
     struct {
         const char *path; /* From the repository's root. NULL: there is no such file. */
-        List *allow;      /* Patterns, in lower case; empty allows no Jenkins job. */
+        List *allow;      /* Patterns; empty allows no Jenkins job. */
         /* These two only in what config_add_jobs_file returns. */
         Sha version;
         const struct RepoConfig *admins; /* What it was added to. */

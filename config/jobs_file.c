@@ -38,12 +38,10 @@ static const Field FILE_FIELDS[] = {
     { 0 },
 };
 
-/* Jenkins ignores case in a job's name. */
 static bool is_allowed(const RepoConfig *repo, const JobConfig *job)
 {
-    g_autofree char *name = g_utf8_casefold(job->job, -1);
     return !kind_traits(job->kind)->on_jenkins ||
-           (list_size(repo->jobs_file.allow) && config_covers_branch(repo->jobs_file.allow, name));
+           patterns_take_job(repo->jobs_file.allow, job->job);
 }
 
 /* Of cells, since an axis can be part of a Jenkins job's name. */
@@ -66,8 +64,7 @@ static void read_file(Reader *reader, const Config *config, const Node *root, Re
     repo->jobs = NULL;
     read_fields(reader, "the file", FILE_FIELDS, root, section);
     if (!repo->jobs && !section->families && !problems_count(reader->problems))
-        problem_at(reader->problems, root->at,
-                   "`jobs` is missing; add it, as in `jobs: [my-jenkins-job]`");
+        problem_at(reader->problems, root->at, JOBS_ARE_MISSING);
     LIST_EACH (JobConfig, job, repo->jobs)
         job->is_from_file = true;
     jobs_finish(reader, config, repo, &section->axis_rules, section->families);

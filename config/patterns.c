@@ -279,10 +279,27 @@ static bool check_job_pattern(Reader *reader, const char *pattern, Position at)
     return check_name(reader, &rule, "this pattern", pattern, at);
 }
 
+/* As Java compares names without case, which Jenkins does. */
+static char *fold_job_name(const char *name)
+{
+    GString *folded = g_string_new(NULL);
+    for (const char *at = name; *at; at = g_utf8_next_char(at))
+        g_string_append_unichar(folded, g_unichar_tolower(g_unichar_toupper(g_utf8_get_char(at))));
+    return g_string_free(folded, FALSE);
+}
+
+/* What is ruled out may be a folder or a multibranch project, with jobs inside. */
 static void compile_job(Pattern *pattern, const char *text)
 {
-    g_autofree char *folded = g_utf8_casefold(text, -1);
+    g_autofree char *folded = fold_job_name(text);
     compile_branch(pattern, folded);
+    pattern->takes_inside = pattern->is_negated;
+}
+
+bool patterns_take_job(const List *patterns, const char *job)
+{
+    g_autofree char *folded = fold_job_name(job);
+    return list_size(patterns) && config_covers_path(patterns, folded);
 }
 
 void read_job_patterns(Reader *reader, const Field *field, const Node *node, void *target)

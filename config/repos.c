@@ -250,8 +250,7 @@ static RepoConfig *read_repo(Reader *reader, const Entry *entry)
         default_alias(reader, repo, entry->at);
     if (!yaml_entry(node, "jobs") && !yaml_entry(node, "jobs_file") &&
         (node->kind == NODE_MAP || node->kind == NODE_EMPTY))
-        problem_at(reader->problems, node->at,
-                   "`jobs` is missing; add it, as in `jobs: [my-jenkins-job]`");
+        problem_at(reader->problems, node->at, JOBS_ARE_MISSING);
     qualify_teams(reader->pool, repo, repo->trusted.teams);
     qualify_teams(reader->pool, repo, repo->inspection.inspectors.teams);
     settle_support_repos(reader, repo);
@@ -308,6 +307,11 @@ void repo_finish(Reader *reader, const Config *config, RepoConfig *repo)
     g_string_append_printf(sources, "\n%s\n%s", repo->digest, repo->name);
     LIST_EACH (const JobConfig, job, repo->jobs)
         g_string_append_printf(sources, "\n%s", job->server ? job->server : "");
+    /* Whether a jobs file is good depends on all of that, and on the servers. */
+    LIST_EACH (const ServerConfig, server, repo->jobs_file.path ? config->servers : NULL)
+        g_string_append_printf(sources, "\n%s", server->name);
     repo->digest =
         pool_take(reader->pool, g_compute_checksum_for_string(G_CHECKSUM_SHA256, sources->str, -1));
+    if (repo->jobs_file.path)
+        repo->digest_before_run = repo->digest;
 }

@@ -4,6 +4,8 @@
 #include "config/axes.h"
 #include "config/config.h"
 
+#define JOBS_ARE_MISSING "`jobs` is missing; add it, as in `jobs: [my-jenkins-job]`"
+
 /* A repository, with what only loading needs. That is in the reader's scratch. */
 typedef struct {
     RepoConfig repo; /* First, so that a pointer to one is a pointer to the other. */

@@ -36,7 +36,9 @@ ReadValue read_log_patterns; /* log_patterns.c: List of GRegex */
  * config_covers_path. */
 ReadValue read_branch_patterns;
 ReadValue read_path_patterns;
-ReadValue read_job_patterns; /* As for branches, but they match only names in folded case. */
+ReadValue read_job_patterns;
+/* By a Jenkins job's full name. An empty list takes none. */
+bool patterns_take_job(const List *patterns, const char *job);
 
 /* False if `text` is not one of the words for a switch. */
 bool parse_flag(const char *text, bool *value);

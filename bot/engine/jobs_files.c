@@ -10,14 +10,20 @@ enum {
 
 G_STATIC_ASSERT((int)GIT_MOST_FILE_BYTES == (int)JOBS_FILE_MAX_BYTES);
 
+/* A pull request's copy is only checked: its jobs can take much memory, and may never be needed. */
+typedef enum {
+    TO_CHECK,
+    TO_USE,
+} Purpose;
+
 /* Counted, since a refresh may still use one that has been dropped. */
 typedef struct {
     Pool *pool;
     const RepoConfig *admins;
     Sha id;
-    const RepoConfig *repo; /* Either this and `text` are set, or `problems`. */
-    const char *text;
     const char *problems;
+    const RepoConfig *repo; /* NULL if it has problems, or was only checked. */
+    const char *text;
     int64_t used_ms; /* Under the lock. */
 } Version;
 
@@ -72,26 +78,31 @@ static const Version *note_use(JobsFiles *files, Version *version)
     return version;
 }
 
-static const Version *find_version(JobsFiles *files, const List *kept, const Sha *id)
+static const Version *find_version(JobsFiles *files, const List *kept, const Sha *id,
+                                   Purpose purpose)
 {
     LIST_EACH (Version, version, kept)
-        if (sha_equal(&version->id, id))
+        if (sha_equal(&version->id, id) &&
+            (purpose == TO_CHECK || version->repo || version->problems))
             return note_use(files, version);
     return NULL;
 }
 
 static const Version *read_version(Engine *engine, Pool *pool, const RepoConfig *repo,
-                                   JobsFile file)
+                                   JobsFile file, Purpose purpose)
 {
     Version *version = pool_own(pool, g_atomic_rc_box_new0(Version), release_version);
     g_autoptr(GError) error = NULL;
     g_autoptr(Pool) own = pool_new();
     file.name = repo->jobs_file.path;
     const RepoConfig *whole = config_add_jobs_file(own, engine->config, repo, &file, &error);
-    *version = (Version){ whole ? g_steal_pointer(&own) : pool_new(), repo, file.version, whole };
-    if (whole)
+    bool is_kept = whole && purpose == TO_USE;
+    *version = (Version){ is_kept ? g_steal_pointer(&own) : pool_new(), repo, file.version };
+    if (is_kept) {
+        version->repo = whole;
         version->text = pool_strdup(version->pool, file.text);
-    else
+    }
+    if (!whole)
         version->problems = pool_strdup(version->pool, error->message);
     log_info("%s: read version %.10s of %s: %s", repo->name, file.version.hex, file.name,
              whole ? "it is good" : "it has problems");
@@ -99,22 +110,23 @@ static const Version *read_version(Engine *engine, Pool *pool, const RepoConfig 
 }
 
 static const Version *judge(Engine *engine, Pool *pool, const RepoConfig *repo, const List *kept,
-                            const GitFile *file)
+                            const GitFile *file, Purpose purpose)
 {
     if (file->problem) {
         Version unread = { .problems =
                                pool_printf(pool, "%s: %s", repo->jobs_file.path, file->problem) };
         return POOL_COPY(pool, &unread);
     }
-    return find_version(engine->jobs_files, kept, &file->id)
+    return find_version(engine->jobs_files, kept, &file->id, purpose)
                ?: read_version(engine, pool, repo,
-                               (JobsFile){ .text = file->text, file->size, file->id });
+                               (JobsFile){ .text = file->text, file->size, file->id }, purpose);
 }
 
 const char *jobs_files_check(Engine *engine, Pool *pool, const RepoConfig *repo,
                              const GitFile *file)
 {
-    return judge(engine, pool, repo, kept_versions(engine->jobs_files, pool, repo), file)->problems;
+    return judge(engine, pool, repo, kept_versions(engine->jobs_files, pool, repo), file, TO_CHECK)
+        ->problems;
 }
 
 bool jobs_files_choose(Engine *engine, Pool *pool, const GitMirror *mirror, const Repo *repo,
@@ -130,7 +142,7 @@ bool jobs_files_choose(Engine *engine, Pool *pool, const GitMirror *mirror, cons
     GitVersionsRequest request = { *tip, config->jobs_file.path, good };
     const List *files = git_file_versions(pool, mirror, &request, &engine->stopping, error);
     LIST_EACH (const GitFile, file, files) {
-        const Version *version = judge(engine, pool, config, kept, file);
+        const Version *version = judge(engine, pool, config, kept, file, TO_USE);
         if (version->repo) {
             choice->version = version->id;
             StoredJobsFile stored = { repo->id, version->id, version->text, clock_now_ms() };
@@ -161,15 +173,16 @@ bool jobs_files_load(Engine *engine, Pool *pool, const RepoConfig *repo, Snapsho
         if (!choices[i] || !sha_is_set(&choices[i]->version))
             continue;
         const Sha *id = &choices[i]->version;
-        const Version *version =
-            find_version(engine->jobs_files, kept_versions(engine->jobs_files, pool, repo), id);
+        const Version *version = find_version(
+            engine->jobs_files, kept_versions(engine->jobs_files, pool, repo), id, TO_USE);
         const List *stored =
             version ? NULL : store_jobs_files(engine->store, pool, snapshot->repo->id, id, error);
         if (!version && !stored)
             return false;
         LIST_EACH (const StoredJobsFile, file, stored)
-            version = read_version(engine, pool, repo,
-                                   (JobsFile){ .text = file->text, strlen(file->text), *id });
+            version =
+                read_version(engine, pool, repo,
+                             (JobsFile){ .text = file->text, strlen(file->text), *id }, TO_USE);
         if (version && version->repo)
             list_add(snapshot->jobs_files, version->repo);
     }

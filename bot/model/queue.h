@@ -39,9 +39,10 @@ typedef struct {
     Sha head;
     int place; /* From 1; 0 once it is ejected. */
     EntryState state;
-    int batch; /* Equal for those that are tested together; 0 if it is in none. */
-    int run;   /* Of the queue, or 0. */
-    const char *job;
+    int batch;        /* Equal for those that are tested together; 0 if it is in none. */
+    int run;          /* Of the queue, or 0. */
+    const char *job;  /* NULL where it is set aside for want of a jobs file. */
+    List *job_labels; /* Those that its state is for. */
     List *conflicts;
     Sha onto;           /* The tip that it lands on, or was ejected from, */
     int64_t fetched_ms; /* and when that was asked for. */

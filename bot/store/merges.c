@@ -1,5 +1,6 @@
 /* A pull request's side of its merge queue, and the outcomes of merge calls. */
 #include "base/text.h"
+#include "bot/policy/run/decide.h"
 #include "bot/store/internal.h"
 
 int64_t line_overtaken_ms(Db *db, int64_t repo, const char *base, const Sha *tip, int but)
@@ -68,7 +69,8 @@ bool line_save(Db *db, const Snapshot *snapshot, const Decision *decision)
         enter(db, pull);
     bool wakes = !snapshot->entry || decision->wakes_queue || !stored->is_cleared ||
                  snapshot->run->has_priority != decision->run->has_priority ||
-                 snapshot->run->job_labels != decision->run->job_labels;
+                 !run_labels_are_among(decision->run, snapshot->run->job_labels) ||
+                 !run_labels_are_among(snapshot->run, decision->run->job_labels);
     if (wakes)
         queues_wake(db, pull->repo, pull->base, true);
     return wakes;

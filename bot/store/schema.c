@@ -280,6 +280,7 @@ static const char *const migrations[] = {
 
     "CREATE TABLE jobs_files (repo" NUMBER "version" TEXT "text" TEXT "used_ms" NUMBER
     "PRIMARY KEY (repo, version));"
+    ADD("queue_entries", "job_labels" TEXT_COLUMN)
     ADD_FILE_CHOICE("git_tasks") ADD_FILE_CHOICE("layers") ADD_FILE_CHOICE("runs")
     ADD_FILE_CHOICE("tested_branches") ADD("tested_branches", "jobs_file_tip" TEXT_COLUMN)
     ADD("git_tasks", "own_file_problems" TEXT_COLUMN) ADD("runs", "job_labels" TEXT_COLUMN),

@@ -84,7 +84,8 @@ TABLE(queues, KEY(repo), KEY(subject), ONCE(name), WORKER(runs), WORKER(watched_
 #define ROW QueueEntry
 TABLE(queue_entries, KEY(repo), KEY(subject), KEY(number), WORKER(ticket), WORKER(head), WORKER(place),
       WORKER(state), WORKER(batch), WORKER(run), WORKER(job), WORKER(conflicts), WORKER(onto),
-      WORKER(fetched_ms), WORKER(ends_batch), WORKER(is_under_test), WORKER(set_aside_on), WORKER(words));
+      WORKER(fetched_ms), WORKER(ends_batch), WORKER(is_under_test), WORKER(set_aside_on), WORKER(words),
+      WORKER(job_labels));
 #undef ROW
 
 #define ROW Departure

@@ -318,8 +318,10 @@ static bool keep_up_with_jobs_file(Evaluation *eval)
 
 static BranchStage evaluate(Evaluation *eval)
 {
-    if (!eval->out->repo && !fetch_tip(eval))
+    if (!eval->out->repo && !fetch_tip(eval)) {
+        run_hold_builds(eval->out->run);
         return BRANCH_FETCHING;
+    }
     bool is_free = advance(eval);
     bool goes_by_jobs = !g_hash_table_size(eval->jobs) || (is_free && !tests_every_tip(eval));
     if (eval->context.repo->jobs_file.path && goes_by_jobs && !keep_up_with_jobs_file(eval))

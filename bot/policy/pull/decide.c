@@ -104,7 +104,7 @@ static void work(Evaluation *eval)
     labelling_show_staleness(eval);
     approval_assess(eval);
     out->merging = merge_consider(eval);
-    eval->pull->is_cleared = out->stage == STAGE_RUN;
+    eval->pull->is_cleared = out->stage == STAGE_RUN || eval->pull->in_line;
     eval->pull->is_approved =
         out->approval.known ? out->approval.granted
                             : eval->in->pull->is_approved && eval->in->pull->run == eval->pull->run;
@@ -305,11 +305,7 @@ Decision *pull_decide_removal(Pool *pool, const Snapshot *snapshot, int64_t now_
 {
     Decision *out = new_decision(pool, snapshot);
     Evaluation eval = { pool, snapshot, .now_ms = now_ms, out, &out->pull };
-    /* A verdict is kept, so that putting the repository back costs no build. */
-    if (out->run && out->run->verdict != VERDICT_NONE)
-        run_cancel(out->run, now_ms);
-    else
-        evaluation_end_run(&eval, ENDING_REPO_REMOVED);
+    evaluation_suspend_run(&eval, ENDING_REPO_REMOVED);
     out->stage = STAGE_CLOSED;
     out->pull.open = false;
     out->pull.removed = true;

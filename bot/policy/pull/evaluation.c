@@ -121,3 +121,12 @@ void evaluation_end_run(Evaluation *eval, Ending ending)
             run_failed_last(eval->pool, eval->out->run, eval->pull->failed_last);
     decision_end_run(eval->out, ending, eval->now_ms);
 }
+
+void evaluation_suspend_run(Evaluation *eval, Ending ending)
+{
+    Run *run = eval->out->run;
+    if (run && run->verdict != VERDICT_NONE)
+        run_cancel(run, eval->now_ms);
+    else
+        evaluation_end_run(eval, ending);
+}

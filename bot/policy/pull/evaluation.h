@@ -18,6 +18,7 @@ typedef struct {
     Decision *out;
     Pull *pull; /* &out->pull */
     bool knows_jobs;
+    bool may_lack_label; /* One that selects jobs may be on, and does not count yet. */
     bool knows_events;
     const List *events;
     bool retest_was_asked;
@@ -46,6 +47,8 @@ bool evaluation_go_by(Evaluation *eval, const RepoConfig *repo);
 RunContext evaluation_run_context(const Evaluation *eval);
 /* Stops the current run, if any, and lets go of it. */
 void evaluation_end_run(Evaluation *eval, Ending ending);
+/* The same, but a run with a verdict is kept, so that undoing the cause costs no build. */
+void evaluation_suspend_run(Evaluation *eval, Ending ending);
 
 /* head.c: which head is on show, and since when. */
 
@@ -94,9 +97,9 @@ void labelling_conclude(Evaluation *eval, CommandKind kind, const Event *event,
 /* Whether the priority label is on, by a maintainer's hand. It takes anyone else's off. */
 Answer labelling_gives_priority(Evaluation *eval);
 void labelling_show_staleness(Evaluation *eval);
-/* For a label that disagrees with its events, so that one of them lags. False once that is too long
- * ago to be the reason. */
-bool labelling_waits_for_read(Evaluation *eval);
+/* For a label that disagrees with its events, so that one of them lags. False once the change is
+ * too long ago for that. */
+bool labelling_waits_for_read(Evaluation *eval, int64_t changed_s);
 
 /* job_labels.c: those of `if_labels` that count. NULL while that is unknown of one. */
 List *job_labels_read(Evaluation *eval);
@@ -114,7 +117,7 @@ void commands_turn_away(Evaluation *eval);
 /* Keeps the fetch of this head and target, or asks for one. */
 void start_fetch(Evaluation *eval);
 void start_run(Evaluation *eval);
-/* Sets `knows_jobs` and returns it. If the jobs file has yet to be read, it fetches for that. */
+/* Fetches the jobs file if that has yet to be read, and returns false while it waits for that. */
 bool start_learn_jobs(Evaluation *eval);
 /* Keeps the current run, and brings it up to date with the jobs file and the labels. */
 void start_keep_run(Evaluation *eval);

@@ -80,9 +80,9 @@ void labelling_conclude(Evaluation *eval, CommandKind kind, const Event *event,
     conclude(eval, kind, event_key(eval, event), event->actor, result);
 }
 
-bool labelling_waits_for_read(Evaluation *eval)
+bool labelling_waits_for_read(Evaluation *eval, int64_t changed_s)
 {
-    int64_t age_s = eval->seen->read_at_s - eval->seen->updated_at_s;
+    int64_t age_s = eval->seen->read_at_s - changed_s;
     if (age_s >= EVENT_LAG_S)
         return false;
     decision_wake_at(eval->out, eval->now_ms + CLAMP(age_s / 2, 1, 10) * SECOND_MS);
@@ -105,8 +105,9 @@ const Event *labelling_unjudged(Evaluation *eval, CommandKind kind)
     } else if (unjudged) {
         if (is_on || last.swept)
             return last.event;
-        labelling_waits_for_read(eval);
-    } else if (is_on && !labelling_waits_for_read(eval) && !(stands && !last.swept)) {
+        labelling_waits_for_read(eval, eval->seen->updated_at_s);
+    } else if (is_on && !labelling_waits_for_read(eval, eval->seen->updated_at_s) &&
+               !(stands && !last.swept)) {
         /* As after a label is renamed. Left on, it could not be set again. */
         const char *key = pool_printf(eval->pool, "label:%d:after:%" PRId64, label,
                                       last.event ? last.event->id : 0);
@@ -122,7 +123,7 @@ bool labelling_may_be_unjudged(Evaluation *eval, Label label)
         return false;
     const Event *event = last_labelling(eval, label).event;
     return !event || !evaluation_has_record(eval, event_key(eval, event)) ||
-           labelling_waits_for_read(eval);
+           labelling_waits_for_read(eval, eval->seen->updated_at_s);
 }
 
 /* It says nothing of any commit, so it stays on, and counts however long ago it was set. */
@@ -132,7 +133,9 @@ Answer labelling_gives_priority(Evaluation *eval)
         return ANSWER_NO;
     Labelling last = last_labelling(eval, LABEL_PRIORITY);
     if (!last.event || last.withdrawn || last.swept)
-        return !eval->knows_events || labelling_waits_for_read(eval) ? ANSWER_UNKNOWN : ANSWER_NO;
+        return !eval->knows_events || labelling_waits_for_read(eval, eval->seen->updated_at_s)
+                   ? ANSWER_UNKNOWN
+                   : ANSWER_NO;
     if (evaluation_has_record(eval, event_key(eval, last.event)))
         return ANSWER_NO;
     Answer is_maintainer = evaluation_is_maintainer(eval, last.event->actor);

@@ -53,7 +53,7 @@ CommandResult retest_job(Evaluation *eval, const char *argument)
 {
     Pull *pull = eval->pull;
     List *names = plan_names_for(eval->pool, eval->repo, pull->base, argument);
-    if (!names->len && eval->knows_jobs)
+    if (!names->len && (eval->knows_jobs || gate_is_open(eval)))
         return RESULT_NO_SUCH_JOB;
     if (!gate_is_open(eval))
         return RESULT_NOT_INSPECTED;

@@ -84,6 +84,18 @@ static Stage stage_of_waiting(const GitTask *task)
     return task->outcome == FETCH_FAILED ? STAGE_FETCH_FAILED : STAGE_FETCHING;
 }
 
+/* STAGE_RUN unless the fetched copy of the jobs file, or the lack of one, is in the way. */
+static Stage stage_by_jobs_file(Evaluation *eval, const List *changed)
+{
+    const GitTask *task = eval->out->git;
+    bool is_bad = eval->repo->jobs_file.path && task->outcome == FETCH_MERGED &&
+                  text_is_set(task->own_file_problems);
+    if (!is_bad && jobs_file_suffices(eval->repo, changed))
+        return STAGE_RUN;
+    watch_target(eval);
+    return is_bad ? STAGE_BAD_JOBS_FILE : STAGE_NO_JOBS_FILE;
+}
+
 static Stage use_fetch(Evaluation *eval)
 {
     Decision *out = eval->out;
@@ -93,13 +105,11 @@ static Stage use_fetch(Evaluation *eval)
         return task->outcome == FETCH_UNRELATED ? STAGE_UNRELATED : STAGE_CONFLICT;
     }
     /* What was wrong stays on show while it is checked again. */
-    bool was_bad = task->outcome == FETCH_MERGED && text_is_set(task->own_file_problems);
     if ((task->due_at && task->outcome != FETCH_MERGED) || !use_fetched_jobs_file(eval))
         return stage_of_waiting(task);
-    if (was_bad || !jobs_file_suffices(eval->repo, task->changed)) {
-        watch_target(eval);
-        return was_bad ? STAGE_BAD_JOBS_FILE : STAGE_NO_JOBS_FILE;
-    }
+    Stage stage = stage_by_jobs_file(eval, task->changed);
+    if (stage != STAGE_RUN)
+        return stage;
     if (task->due_at)
         return STAGE_FETCHING;
 
@@ -175,7 +185,7 @@ bool start_learn_jobs(Evaluation *eval)
         start_fetch(eval);
         use_fetched_jobs_file(eval);
     }
-    return eval->knows_jobs;
+    return eval->knows_jobs || eval->out->git->outcome == FETCH_UNRELATED;
 }
 
 /* For a run from before the admin set `jobs_file`, or whose version is no longer good. */
@@ -183,13 +193,14 @@ static Stage take_new_jobs_file(Evaluation *eval)
 {
     Decision *out = eval->out;
     start_fetch(eval);
-    if (!use_fetched_jobs_file(eval))
+    if (!use_fetched_jobs_file(eval)) {
+        run_hold_builds(out->run);
         return out->git->outcome == FETCH_UNRELATED ? use_fetch(eval) : stage_of_waiting(out->git);
-    if (!jobs_file_suffices(eval->repo, out->run->changed)) {
-        if (out->run->verdict == VERDICT_NONE) /* A verdict may hold again once it is mended. */
-            evaluation_end_run(eval, ENDING_NONE);
-        watch_target(eval);
-        return STAGE_NO_JOBS_FILE;
+    }
+    Stage stage = stage_by_jobs_file(eval, out->run->changed);
+    if (stage != STAGE_RUN) {
+        evaluation_suspend_run(eval, ENDING_UNCOVERED);
+        return stage;
     }
     out->run->jobs_file = out->git->jobs_file;
     out->git = NULL;

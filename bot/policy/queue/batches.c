@@ -26,6 +26,15 @@ static bool holds(const Run *run, int number)
     return false;
 }
 
+bool batches_have_failed_with(const QueueEvaluation *eval, int number)
+{
+    LIST_EACH (const Run, run, eval->out->runs)
+        LIST_EACH (const Job, job, !run->ending && holds(run, number) ? run->jobs : NULL)
+            if (job_has_failed(job))
+                return true;
+    return false;
+}
+
 /* This does not wait for a new stack, so that nothing more is started for a head that has left. */
 bool batches_drop_departed(QueueEvaluation *eval)
 {

@@ -242,6 +242,9 @@ static QueueStage evaluate(QueueEvaluation *eval)
     /* Without the file's jobs, their builds would be stopped as no longer configured. */
     if (eval->out->repo)
         batches_advance(eval);
+    else
+        LIST_EACH (Run, run, eval->out->runs)
+            run_hold_builds(run);
     const QueueEntry *last = list_last(eval->out->entries);
     if (!last || !last->place) {
         batches_drop_outdated(eval);

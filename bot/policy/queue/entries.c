@@ -10,6 +10,26 @@ enum {
     SPARE_LAYERS = 8
 };
 
+/* It may get jobs that it has yet to pass. And a label that comes off after a failure must not
+ * spare it the search for whose that is. */
+static void take_labels(const QueueEvaluation *eval, QueueEntry *entry)
+{
+    Run *run = POOL_COPY(eval->pool, entry->member->run);
+    bool was_ready = entry->state == ENTRY_PASSED || entry->state == ENTRY_LANDING;
+    if (was_ready && !run_labels_are_among(run, entry->job_labels))
+        entry->state = ENTRY_TESTING;
+    List *labels = pool_list(eval->pool);
+    LIST_EACH (const char, label, run->job_labels)
+        list_add(labels, label);
+    LIST_EACH (const char, label, entry->job_labels)
+        if (!list_has_name(labels, label) && batches_have_failed_with(eval, entry->number))
+            list_add(labels, label);
+    entry->job_labels = run->job_labels = labels;
+    Candidate *member = POOL_COPY(eval->pool, entry->member);
+    member->run = run;
+    entry->member = member;
+}
+
 static QueueEntry *entry_of(const QueueEvaluation *eval, const Candidate *member)
 {
     const Queue *queue = eval->queue;
@@ -19,6 +39,7 @@ static QueueEntry *entry_of(const QueueEvaluation *eval, const Candidate *member
         if (stored->ticket == member->ticket && sha_equal(&stored->head, &entry.head))
             entry = *stored;
     entry.member = member;
+    take_labels(eval, &entry);
     return POOL_COPY(eval->pool, &entry);
 }
 

@@ -49,6 +49,8 @@ void batches_drop_outdated(QueueEvaluation *eval);
 /* Takes in the builds that have ended. */
 void batches_advance(QueueEvaluation *eval);
 Run *batches_find(const QueueEvaluation *eval, int prefix);
+/* Whether a build has failed on a tree that has this pull request. */
+bool batches_have_failed_with(const QueueEvaluation *eval, int number);
 /* Has these jobs built on the prefix, and stops its other builds. */
 void batches_want(QueueEvaluation *eval, int prefix, const List *names);
 

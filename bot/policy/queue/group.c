@@ -45,6 +45,14 @@ static const Fact *ask(Evaluation *eval, Question question)
     return decision_ask(eval->pool, eval->out, eval->in, question);
 }
 
+/* NULL unless its head has passed the gate. */
+static Candidate *ask_for_member(Evaluation *eval, int number)
+{
+    const Fact *fact =
+        ask(eval, (Question){ ASK_MEMBER, .name = pool_printf(eval->pool, "%d", number) });
+    return fact ? list_at(fact->list, 0) : NULL;
+}
+
 static GroupName group_at(const Evaluation *eval, const Sha *head)
 {
     LIST_EACH (const Pair, other, eval->groups) {
@@ -64,9 +72,7 @@ static Sha find_members(Evaluation *eval, const Sha *tip)
     Sha bottom = { 0 };
     GroupName name = eval->name;
     for (int count = 0; name.base && count < MOST_MEMBERS; count++) {
-        const Fact *fact =
-            ask(eval, (Question){ ASK_MEMBER, .name = pool_printf(eval->pool, "%d", name.number) });
-        Candidate *member = fact ? list_at(fact->list, 0) : NULL;
+        Candidate *member = ask_for_member(eval, name.number);
         if (member && text_equal(member->run->checkout.base, name.base))
             g_ptr_array_insert(members, 0, member);
         else
@@ -170,13 +176,28 @@ static GroupStage verify(Evaluation *eval)
 /* Its own pull request is the last. Those ahead have groups, and statuses, of their own. */
 static void read_approval(Evaluation *eval)
 {
-    const Fact *fact = ask(
-        eval, (Question){ ASK_MEMBER, .name = pool_printf(eval->pool, "%d", eval->name.number) });
-    const Candidate *member = fact ? list_at(fact->list, 0) : NULL;
+    const Candidate *member = ask_for_member(eval, eval->name.number);
     const Change *change = list_last(eval->out->run->checkout.changes);
     eval->out->approval.known = member != NULL;
     eval->out->approval.granted =
         member && change && member->is_approved && sha_equal(&member->run->head, &change->head);
+}
+
+/* A group gains labels and loses none, since those ahead of it may have been merged and closed. */
+static void take_new_labels(Evaluation *eval)
+{
+    Run *run = eval->out->run;
+    if (!list_size(eval->context.repo->job_labels))
+        return;
+    List *members = pool_list(eval->pool);
+    Candidate so_far = { .run = run };
+    list_add(members, &so_far);
+    LIST_EACH (const Change, change, run->checkout.changes) {
+        const Candidate *member = ask_for_member(eval, change->number);
+        if (member)
+            list_add(members, member);
+    }
+    run_set_job_labels(eval->pool, run, stack_job_labels(eval->pool, members), &eval->context);
 }
 
 static GroupStage evaluate(Evaluation *eval)
@@ -212,6 +233,7 @@ static GroupStage evaluate(Evaluation *eval)
     LIST_EACH (const ControlTask, task, eval->in->control_tasks)
         if (control_is_for(task, out->run))
             control_cancel(eval->pool, out->run, task->jobs, task->reason);
+    take_new_labels(eval);
     out->run = run_decide(eval->pool, out->run, &eval->context).run;
     decision_wake_at(out, run_log_wait_ends_ms(out->run));
     read_approval(eval);

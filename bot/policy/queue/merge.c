@@ -90,7 +90,8 @@ static Merging take_turn(Evaluation *eval)
     Pull *pull = eval->pull;
     const QueueEntry *entry = eval->in->entry;
     pull->in_line = true;
-    if (!entry || entry->state != ENTRY_LANDING)
+    if (!entry || entry->state != ENTRY_LANDING ||
+        !run_labels_are_among(eval->out->run, entry->job_labels))
         return MERGING_IN_LINE;
     const Fact *tip = evaluation_ask(
         eval, (Question){ ASK_BRANCH_TIP, .repo = eval->seen->base_repo, .name = pull->base });
@@ -233,8 +234,9 @@ static Answer checks_have_passed(Evaluation *eval)
 static bool has_passed(const Evaluation *eval)
 {
     const Decision *out = eval->out;
-    return out->stage == STAGE_RUN && out->run->verdict == VERDICT_PASSED &&
-           eval->pull->retest == RETEST_NONE && (!out->is_stale || config_has_queue(eval->repo));
+    bool has_run = out->stage == STAGE_RUN || (out->stage == STAGE_LABEL_UNREAD && out->run);
+    return has_run && out->run->verdict == VERDICT_PASSED && eval->pull->retest == RETEST_NONE &&
+           (!out->is_stale || config_has_queue(eval->repo));
 }
 
 Merging merge_consider(Evaluation *eval)
@@ -261,7 +263,7 @@ Merging merge_consider(Evaluation *eval)
 
     bool has_queue = config_has_queue(eval->repo);
     bool is_certain = wanting.wanted == ANSWER_YES && checks == ANSWER_YES &&
-                      out->approval.granted && !out->trouble &&
+                      out->approval.granted && !out->trouble && !eval->may_lack_label &&
                       !labelling_may_be_unjudged(eval, LABEL_RETEST);
     bool was_in_line = has_queue && eval->in->pull->in_line;
     if (has_queue && wanting.wanted == ANSWER_YES && is_ejected(eval, &wanting))

@@ -72,12 +72,22 @@ static List *shared_labels(Pool *pool, const List *members)
     return shared;
 }
 
+List *stack_job_labels(Pool *pool, const List *members)
+{
+    List *labels = pool_list(pool);
+    LIST_EACH (const Candidate, member, members)
+        LIST_EACH (const char, label, member->run->job_labels)
+            if (!list_has_name(labels, label))
+                list_add(labels, label);
+    return labels;
+}
+
 void stack_fill_run(Pool *pool, Run *run, const List *members)
 {
     run->checkout.changes = pool_list(pool);
     run->labels = shared_labels(pool, members);
     run->jobs = pool_list(pool);
-    run->job_labels = pool_list(pool);
+    run->job_labels = stack_job_labels(pool, members);
     LIST_EACH (const Candidate, member, members) {
         Change change = { run->repo,
                           run->subject,
@@ -87,9 +97,6 @@ void stack_fill_run(Pool *pool, Run *run, const List *members)
                           member->run->head,
                           run_inspector(member->run) };
         list_add(run->checkout.changes, POOL_COPY(pool, &change));
-        LIST_EACH (const char, label, member->run->job_labels)
-            if (!list_has_name(run->job_labels, label))
-                list_add(run->job_labels, label);
         run->author = member->run->author;
         run->has_priority |= member->run->has_priority;
     }

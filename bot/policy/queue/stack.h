@@ -22,3 +22,6 @@ void stack_ask(Pool *pool, Decision *out, const Snapshot *snapshot, GitTask task
 /* Makes `run` one of these Candidates: its changes, the labels that all of them have, and
  * the last one's author. */
 void stack_fill_run(Pool *pool, Run *run, const List *members);
+
+/* The labels that select jobs for any of them. */
+List *stack_job_labels(Pool *pool, const List *members);

@@ -205,6 +205,15 @@ int64_t run_log_wait_ends_ms(const Run *run)
     return ends_ms == INT64_MAX ? 0 : ends_ms;
 }
 
+void run_hold_builds(Run *run)
+{
+    LIST_EACH (Job, job, run ? run->jobs : NULL) {
+        Build *build = job_build(job);
+        if (build && build->state == BUILD_WANTED && build->wish == WISH_GO)
+            build->wish = WISH_HOLD;
+    }
+}
+
 void run_cancel_job(Job *job)
 {
     const Build *last = job_build(job);

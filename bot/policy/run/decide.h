@@ -35,6 +35,11 @@ void run_conclude(Run *run, int64_t now_ms);
  * it has failed. */
 void run_set_job_labels(Pool *pool, Run *run, List *labels, const RunContext *context);
 
+bool run_labels_are_among(const Run *run, const List *labels);
+
+/* While it is unknown which jobs a run may have, none of its builds starts. `run` may be NULL. */
+void run_hold_builds(Run *run);
+
 /* When the first of its jobs stops waiting for a log; 0 if none waits. */
 int64_t run_log_wait_ends_ms(const Run *run);
 

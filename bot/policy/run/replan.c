@@ -73,19 +73,30 @@ void run_plan(Pool *pool, Run *run, const RunContext *context)
 
 static bool has_bad_result(const Job *job)
 {
-    return job_has_failed(job) || job->state == JOB_ERROR;
+    LIST_EACH (const Build, build, job->builds)
+        if (build->verdict == VERDICT_FAILED)
+            return true;
+    return job_failed_or_erred(job);
+}
+
+bool run_labels_are_among(const Run *run, const List *labels)
+{
+    LIST_EACH (const char, label, run->job_labels)
+        if (!list_has_name(labels, label))
+            return false;
+    return true;
 }
 
 void run_set_job_labels(Pool *pool, Run *run, List *labels, const RunContext *context)
 {
-    if (text_equal(list_join(pool, labels, "\n"), list_join(pool, run->job_labels, "\n")))
+    if (list_size(labels) == list_size(run->job_labels) && run_labels_are_among(run, labels))
         return;
-    GHashTable *before = select_jobs(pool, context->repo, run, context->requested).required;
+    Selection before = select_jobs(pool, context->repo, run, context->requested);
     run->job_labels = labels;
     run->planned_for = NULL;
     Selection after = select_jobs(pool, context->repo, run, context->requested);
     LIST_EACH (Job, job, run->jobs) {
-        bool was_required = g_hash_table_contains(before, job->name);
+        bool was_required = g_hash_table_contains(before.required, job->name);
         if (was_required && !g_hash_table_contains(after.required, job->name))
             job->required &= has_bad_result(job);
         /* A label that comes back does not cost a second build. */
@@ -94,6 +105,7 @@ void run_set_job_labels(Pool *pool, Run *run, List *labels, const RunContext *co
             build && build->verdict == VERDICT_PASSED)
             job->state = JOB_PASSED;
     }
-    if (run->ended_ms) /* Its new jobs have not been waiting since it began. */
+    /* Its new jobs have not been waiting since it began. */
+    if (run->ended_ms && g_hash_table_size(after.selected) > g_hash_table_size(before.selected))
         run->active_ms = 0;
 }
