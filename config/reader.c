@@ -144,8 +144,8 @@ static void report_unknown(Reader *reader, const Entry *entry, const List *names
 void read_fields(Reader *reader, const char *what, const Field *fields, const Node *node,
                  void *object)
 {
-    const List *entries = reader_entries(reader, what, node);
     bool is_map = node->kind == NODE_MAP || node->kind == NODE_EMPTY;
+    const List *entries = is_map ? node->items : NULL;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (const Field *field = fields; field->name; field++) {
         list_add(names, field->name);
@@ -163,6 +163,9 @@ void read_fields(Reader *reader, const char *what, const Field *fields, const No
                        field->name, field->name, field->required);
         }
     }
+    if (!is_map && yaml_check_spaces(reader->problems, node->text, node->at))
+        problem_at(reader->problems, node->at, "`%s` must be a map, with keys among: %s", what,
+                   list_join(reader->scratch, names, ", "));
     LIST_EACH (const Entry, entry, entries)
         if (!list_has_name(names, entry->key))
             report_unknown(reader, entry, names);

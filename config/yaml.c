@@ -59,8 +59,9 @@ static bool report_syntax(Loader *loader)
     if (line[strspn(line, " ")] == '\t')
         return problem_at(loader->problems, at, "this line is indented with a tab; use spaces");
     return problem_at(loader->problems, at,
-                      "this is not valid YAML (%s); check the indentation, brackets and quotes",
-                      error ? error->msg : "cannot parse it");
+                      "this is not valid YAML (%s); check the indentation, brackets and quotes%s",
+                      error ? error->msg : "cannot parse it",
+                      strstr(line, "${") ? ". Inside brackets, a value with ${ needs quotes" : "");
 }
 
 static bool advance(Loader *loader)

@@ -135,6 +135,7 @@ bool github_check_runs_are_visible(GithubClient *github, const char *repo, const
 static bool take_account(GithubHarvest *harvest, const json_t *object)
 {
     GithubAccount account = {
+        .id = json_int(object, "id"),
         .login = json_copy_text(harvest->pool, object, "login"),
         .name = json_copy_text(harvest->pool, object,
                                json_at(object, "full_name") ? "full_name" : "name"),
@@ -147,7 +148,7 @@ static bool take_account(GithubHarvest *harvest, const json_t *object)
 const GithubAccount *github_account(GithubClient *github, Pool *pool, const char *repo,
                                     const char *login, GError **error)
 {
-    static const GithubShape shape = { "account", "login name full_name type", take_account };
+    static const GithubShape shape = { "account", "id login name full_name type", take_account };
     const char *path = pool_printf(pool, "/users/%s", github_segment(pool, login));
     return github_read_one(github, pool, repo, path, &shape, error);
 }

@@ -102,6 +102,7 @@ bool github_check_runs_are_visible(GithubClient *github, const char *repo, const
                                    GError **error);
 
 typedef struct {
+    int64_t id;
     const char *login; /* The present one: Gitea follows a rename. */
     const char *name;
     bool is_organisation; /* Gitea does not tell. */

@@ -210,14 +210,23 @@ static void check_tip(Check *check, const char *about, const char *tested, const
         check_say_failure(check, about, error, cure);
 }
 
+static void check_support(Check *check, const RepoConfig *repo, const char *name,
+                          const char *target, bool only_if_it_follows)
+{
+    LIST_EACH (const SupportRepo, support, repo->support_repos) {
+        const char *branch = config_support_branch(check->pool, support, target);
+        if (!only_if_it_follows || !text_equal(branch, support->branch))
+            check_tip(
+                check,
+                pool_printf(check->pool, "%s: support repository %s", repo->name, support->repo),
+                name, support->repo, branch, "check its name and branch, and let the bot read it");
+    }
+}
+
 static void check_named_branches(Check *check, const RepoConfig *repo, const char *name,
                                  const char *default_branch)
 {
-    LIST_EACH (const SupportRepo, support, repo->support_repos)
-        check_tip(check,
-                  pool_printf(check->pool, "%s: support repository %s", repo->name, support->repo),
-                  name, support->repo, config_support_branch(check->pool, support, default_branch),
-                  "check its name and branch, and let the bot read it");
+    check_support(check, repo, name, default_branch, false);
     bool is_on = repo->branch_runs.when != BRANCH_RUNS_NEVER;
     LIST_EACH (const char, branch, is_on ? repo->branch_runs.branches : NULL)
         check_tip(check, pool_printf(check->pool, "%s: branch_runs", repo->name), name, name,
@@ -245,6 +254,12 @@ void check_branches(Check *check, const RepoConfig *repo, const GithubRepoSetup 
     if (covered->len && list_size(repo->branches))
         check_say(check, FINDING_OK, repo->name, "`branches` covers %s",
                   check_some_of(pool, covered));
+    enum {
+        MOST_TARGETS = 20
+    };
+    /* Without `branches`, most of them are nobody's target. */
+    for (guint i = 0; list_size(repo->branches) && i < MIN(covered->len, MOST_TARGETS); i++)
+        check_support(check, repo, setup->name, list_at(covered, i), true);
     const List *gaps = coverage_gaps(pool, repo, branches.names, setup->default_branch);
     LIST_EACH (const Gap, gap, gaps)
         say_gap(&branches, gap);

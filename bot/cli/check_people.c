@@ -1,23 +1,41 @@
 /* `check`: the users, teams and organisations under `trusted` and `inspectors`. */
 #include "bot/cli/check.h"
 
-static void check_user(Check *check, const RepoConfig *repo, const char *name, const char *role,
+static void check_may_inspect(Check *check, const char *about, const char *name,
+                              const GithubAccount *account)
+{
+    g_autoptr(GError) error = NULL;
+    GithubPermission permission;
+    if (!github_permission(check->github, name, &(GithubUser){ account->id, account->login },
+                           &permission, &error))
+        check_say_unknown(check, about, "whether it has write access", error);
+    else if (permission == GITHUB_PERMISSION_NONE)
+        check_say(check, FINDING_PROBLEM, about, "it has no write access, and so cannot inspect");
+    else
+        check_say(check, FINDING_OK, about, "it has write access");
+}
+
+static void check_user(Check *check, const RepoConfig *repo, const char *name, bool is_inspector,
                        const char *login)
 {
-    const char *about = pool_printf(check->pool, "%s: %s %s", repo->name, role, login);
+    const char *about = pool_printf(check->pool, "%s: %s %s", repo->name,
+                                    is_inspector ? "inspector" : "trusted user", login);
     g_autoptr(GError) error = NULL;
     const GithubAccount *account = github_account(check->github, check->pool, name, login, &error);
     if (error_is(error, ERROR_NOT_FOUND))
         check_say(check, FINDING_PROBLEM, about,
-                  "the bot finds no such account, and whoever takes that login would be trusted; "
-                  "check its spelling");
+                  "the bot finds no such account%s; check its spelling",
+                  is_inspector ? "" : ", and whoever takes that login would be trusted");
     else if (!account)
         check_say_unknown(check, about, "whether it exists", error);
     else if (account->is_organisation)
-        check_say(check, FINDING_PROBLEM, about, "it is an organisation; put it in `trusted.orgs`");
+        check_say(check, FINDING_PROBLEM, about, "it is an organisation; %s",
+                  is_inspector ? "name a person or a team" : "put it in `trusted.orgs`");
     else if (g_ascii_strcasecmp(account->login, login) != 0)
         check_say(check, FINDING_PROBLEM, about, "it is now called %s; use that login",
                   account->login);
+    else if (is_inspector)
+        check_may_inspect(check, about, name, account);
     else /* A slip may well be someone else's login, which only the name can show. */
         check_say(check, FINDING_OK, about, "the account exists%s%s",
                   *account->name ? ", with the name " : "", account->name);
@@ -59,9 +77,9 @@ static void check_org(Check *check, const RepoConfig *repo, const char *name, co
 void check_people(Check *check, const RepoConfig *repo, const char *name)
 {
     LIST_EACH (const char, login, repo->trusted.users)
-        check_user(check, repo, name, "trusted user", login);
+        check_user(check, repo, name, false, login);
     LIST_EACH (const char, login, repo->inspection.inspectors.users)
-        check_user(check, repo, name, "inspector", login);
+        check_user(check, repo, name, true, login);
     LIST_EACH (const char, team, repo->inspection.inspectors.teams)
         check_team(check, repo, name, team);
     LIST_EACH (const char, team, repo->trusted.teams)

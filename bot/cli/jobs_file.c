@@ -51,5 +51,9 @@ Config *cli_load_with_jobs_file(const char *name, const char *path, bool may_mak
         return g_steal_pointer(&config);
     if (error)
         fprintf(stderr, "%s\n", error->message);
+    if (error && config->is_made_up && strstr(error->message, "`needs` names"))
+        cli_fail(EXIT_USAGE, "if that is one of the admin's jobs, check with the admin's --config");
+    if (!has_config && !may_make_up)
+        cli_fail(EXIT_USAGE, "to check only the jobs file, add --offline");
     return NULL;
 }

@@ -144,6 +144,13 @@ int cli_plan(int argc, char **argv)
         return EXIT_USAGE;
     for (char **label = labels; label && *label; label++)
         list_add(run.job_labels, g_strstrip(*label));
+    LIST_EACH (const char, label, run.job_labels)
+        if (!list_has_name(repo->job_labels, label))
+            cli_fail(EXIT_FINE, "no job has '%s' in its `if_labels`", label);
+    if (!labels && list_size(repo->job_labels))
+        cli_fail(EXIT_FINE,
+                 "this leaves out the jobs that need a label (%s); give one with --label",
+                 list_join(pool, repo->job_labels, ", "));
     if (config_lacks_jobs_file(repo))
         cli_fail(EXIT_FINE, "this leaves out the jobs of %s; give a copy of it with --jobs-file",
                  repo->jobs_file.path);

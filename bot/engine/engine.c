@@ -85,6 +85,7 @@ Engine *engine_start(const Config *config, Store *store, GithubClient *github, H
     engine->threads = pool_list(engine->pool);
     bell_init(&engine->stop_bell);
     engine->claims = claims_new(engine);
+    engine->lesser_problems = pool_own(engine->pool, health_new(), (GDestroyNotify)health_free);
     engine->jobs_files = jobs_files_new(engine);
 
     engine->github = github;

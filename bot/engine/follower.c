@@ -80,14 +80,6 @@ static bool track_all(const Follower *follower, Round *round, const List *builds
     return true;
 }
 
-static void set_idle_problem(Server *server, const GError *problem)
-{
-    pthread_mutex_lock(&server->lock);
-    g_free(server->idle_problem);
-    server->idle_problem = problem ? g_strdup(problem->message) : NULL;
-    pthread_mutex_unlock(&server->lock);
-}
-
 /* Returns whether the server answers. */
 static bool survey(Follower *follower, Pool *pool, const List *builds)
 {
@@ -99,7 +91,7 @@ static bool survey(Follower *follower, Pool *pool, const List *builds)
         server->backend->survey(server->remote, pool, builds, follower->poll.number + 1, &problem);
     if (!engine_is_cut_short(server->engine))
         health_report(server->engine->health, server->role, problem ? problem->message : NULL);
-    set_idle_problem(server, NULL);
+    health_drop(server->engine->lesser_problems, server->role);
     return !problem;
 }
 
@@ -159,7 +151,9 @@ static int64_t check_idle_server(Follower *follower, Pool *pool)
     if (clock_now_ms() >= follower->next_idle_check_ms) {
         g_autoptr(GError) problem = NULL;
         server->backend->survey(server->remote, pool, NULL, 0, &problem);
-        set_idle_problem(server, engine_is_cut_short(server->engine) ? NULL : problem);
+        if (!engine_is_cut_short(server->engine))
+            health_report(server->engine->lesser_problems, server->role,
+                          problem ? problem->message : NULL);
         follower->next_idle_check_ms =
             clock_now_ms() + POLLS_BETWEEN_IDLE_CHECKS * server->pace.poll_ms;
     }
@@ -206,6 +200,6 @@ void follower_main(void *context)
     Follower follower = { server };
     engine_loop(server->engine, server->role, TOPIC_BUILDS, step, &follower);
     server->failures = 0;
-    set_idle_problem(server, NULL);
+    health_drop(server->engine->lesser_problems, server->role);
     health_drop(server->engine->health, server->role);
 }

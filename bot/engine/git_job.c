@@ -89,7 +89,7 @@ static bool begin_choosing(const GitJob *job, Choosing *choosing, GError **error
 }
 
 static bool choose_jobs_file(const GitJob *job, const GitMirror *mirror, Choosing *choosing,
-                             const Sha *tip, GError **problem)
+                             const char *branch, const Sha *tip, GError **problem)
 {
     if (!choosing->config || sha_equal(&choosing->tip, tip))
         return true;
@@ -98,8 +98,15 @@ static bool choose_jobs_file(const GitJob *job, const GitMirror *mirror, Choosin
                            problem))
         return false;
     choosing->tip = *tip;
-    if (choosing->choice.problem)
-        log_warning("%s at %.10s: %s", job->repo_name, tip->hex, choosing->choice.problem);
+    const FileChoice *choice = &choosing->choice;
+    health_report(job->engine->lesser_problems,
+                  pool_printf(job->pool, "jobs file of %s on %s", choosing->repo->name, branch),
+                  choice->problem
+                      ? pool_printf(job->pool, "at the last fetch it was broken, so %s: %s",
+                                    sha_is_set(&choice->version) ? "its last good version is used"
+                                                                 : "nothing is tested",
+                                    choice->problem)
+                      : NULL);
     return true;
 }
 
@@ -123,7 +130,8 @@ static bool merge(GitJob *job, GError **error)
         GitTask *task = list_at(job->tasks, i);
         const GitMerge *merged = pull->merge;
         g_autoptr(GError) unread = NULL;
-        if (merged && !choose_jobs_file(job, &mirror, &choosing, &merged->target, &unread))
+        if (merged &&
+            !choose_jobs_file(job, &mirror, &choosing, task->branch, &merged->target, &unread))
             merged = NULL;
         task->jobs_file = merged ? choosing.choice : (FileChoice){ 0 };
         task->own_file_problems =
@@ -169,7 +177,8 @@ static bool stack(GitJob *job, GError **error)
             ? git_merge_stack(pool, &mirror, &request, &job->engine->stopping, &problem)
             : NULL;
     const GitMerge *tip = made ? list_at(made->merges, 0) : NULL;
-    if (!made || (tip && !choose_jobs_file(job, &mirror, &choosing, &tip->merge, &problem)))
+    if (!made ||
+        (tip && !choose_jobs_file(job, &mirror, &choosing, task->branch, &tip->merge, &problem)))
         return finish_task(job, task, FETCH_FAILED, NULL, problem, error);
     List *layers = pool_list(pool);
     LIST_EACH (const GitMerge, merge, made->merges) {

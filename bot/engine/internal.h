@@ -42,7 +42,6 @@ typedef struct {
     pthread_mutex_t lock;         /* For the rest. */
     GHashTable *troubled_until;   /* By job: until when it is left alone, */
     GHashTable *triggering_until; /* and when its last trigger was answered, or INT64_MAX. */
-    char *idle_problem;           /* Why it could not be used, while it has no builds. */
 } Server;
 
 struct Engine {
@@ -50,7 +49,8 @@ struct Engine {
     const Config *config;
     Store *store;
     Health *health;
-    bool is_dry_run; /* Log each outside write instead of making it. */
+    Health *lesser_problems; /* For `status` and the dashboard. The bot is ready despite them. */
+    bool is_dry_run;         /* Log each outside write instead of making it. */
     GithubClient *github;
     List *servers; /* Server */
     Roles *roles;

@@ -9,7 +9,6 @@
 
 enum {
     LOOK_EVERY_MS = 400,
-    LONGEST_PROBLEM = 500,
     MOST_LOGGED = 100, /* At one time. */
 };
 
@@ -76,13 +75,9 @@ static bool report_health(Watch *watch, Pool *pool, GError **error)
     if (github_token_is_refused(engine->github)) /* The next poll may be far off. */
         pairs_set(pool, problems, "GitHub token",
                   "GitHub answers 401; replace it, and reload the bot");
-    LIST_EACH (Server, server, engine->servers) {
-        pthread_mutex_lock(&server->lock);
-        if (server->idle_problem)
-            pairs_set(pool, problems, server->role,
-                      pool_take(pool, text_line(server->idle_problem, LONGEST_PROBLEM)));
-        pthread_mutex_unlock(&server->lock);
-    }
+    const List *lesser = health_problems(engine->lesser_problems, pool);
+    LIST_EACH (const Pair, problem, lesser)
+        pairs_set(pool, problems, problem->name, problem->value);
     LIST_EACH (const Pair, problem, problems) {
         if (text_equal(problem->value, HEALTH_STARTING))
             continue;

@@ -19,3 +19,8 @@ const RepoConfig *jobs_file_fresh_config(const Snapshot *snapshot, const RepoCon
 /* Whether a change to these paths can be given a verdict. With no good version, nobody knows which
  * jobs it needs, unless it changes nothing but the file. `repo` is from one of the two above. */
 bool jobs_file_suffices(const RepoConfig *repo, const List *changed);
+
+/* The names of the file's jobs that their server refuses to start, and of those that these block.
+ * Empty unless nothing but the file has changed: such a change may be the only way to mend them. */
+GHashTable *jobs_file_excused(Pool *pool, const RepoConfig *repo, const List *changed,
+                              const Run *run);

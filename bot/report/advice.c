@@ -8,7 +8,8 @@ const char *advice_retest(Pool *pool, const RepoConfig *repo, const Run *run, Qu
     const char *lead = "Push a fix or, if the change is not to blame,";
     if (run->verdict == VERDICT_ERROR)
         lead = verdict_missed_job(run)
-                   ? "If this change may do without it,"
+                   ? pool_printf(pool, "If this change may do without %s,",
+                                 quote(pool, verdict_missed_job(run)->name))
                    : "The change has neither passed nor failed. Once the cause is mended,";
     if (run->verdict == VERDICT_CANCELLED)
         lead = "Testing was stopped. When it should go on,";

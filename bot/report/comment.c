@@ -29,8 +29,8 @@ static void add_inspection_request(const Report *report, GString *comment)
                                md_link(pool, "what changed since the last inspected commit", url),
                                md_code(pool, words_short_sha(pool, &pull->inspected)));
     }
-    g_string_append_printf(comment,
-                           "**Maintainers:** if it is safe to run on the test machines, %s.",
+    g_string_append_printf(comment, "**%s:** if it is safe to run on the test machines, %s.",
+                           config_has_inspectors(report->repo) ? "Inspectors" : "Maintainers",
                            words_how_to_inspect(report));
     if (words_needs_sha(report))
         g_string_append_printf(comment, " The label %s is not enough here.",
@@ -130,12 +130,14 @@ static const char *headline(const Report *report, const Message *message)
     if (message->parts & PART_NOTICE && decision->merging == MERGING_REFUSED)
         return "⚠️ GitHub refused the merge";
     if (message->parts & PART_NOTICE && decision->stage == STAGE_BAD_JOBS_FILE)
-        return "❌ The jobs file is not valid, so nothing was built";
+        return "❌ The jobs file is not valid, so this is not tested";
     if (message->parts & PART_NOTICE && decision->stage == STAGE_NO_JOBS_FILE)
-        return "⚠️ The target has no good jobs file, so nothing was built";
+        return "⚠️ The target has no good jobs file, so this is not tested";
     if (message->parts & PART_NOTICE)
-        return decision->stage == STAGE_GATED ? "🔒 Waiting for a maintainer to inspect this"
-                                              : "❌ Cannot be merged, so nothing was built";
+        return decision->stage == STAGE_GATED
+                   ? pool_printf(report->pool, "🔒 Waiting for %s to inspect this",
+                                 words_inspector(report))
+                   : "❌ Cannot be merged, so nothing was built";
     return NULL;
 }
 

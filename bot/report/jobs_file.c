@@ -1,4 +1,5 @@
 /* What the bot says of a repository's jobs file. */
+#include "bot/policy/jobs_file.h"
 #include "bot/report/internal.h"
 
 enum {
@@ -60,22 +61,29 @@ void jobs_file_add_notice(const Report *report, GString *comment)
     g_string_append_printf(
         comment, "%s\n%s\n\n",
         block_of(pool, is_own ? task->own_file_problems : task->jobs_file.problem),
-        is_own
-            ? "Mend the file, and push. `autotester check --offline --jobs-file FILE` finds most "
-              "mistakes on your own machine."
-            : "A pull request that changes only that file can mend it. This one is then tested "
-              "without a further command.");
+        is_own ? "Mend or restore the file, and push. `autotester check --offline --jobs-file "
+                 "FILE` finds most "
+                 "mistakes on your own machine."
+               : "A pull request that changes only that file can mend it. This one is then tested "
+                 "without a further command.");
 }
 
 void jobs_file_add_note(const Report *report, GString *comment, const Run *run)
 {
     Pool *pool = report->pool;
-    if (!text_is_set(run->jobs_file.problem))
-        return;
-    g_string_append_printf(comment, "The jobs file on %s is broken or gone, %s:\n\n%s\n",
-                           md_code(pool, run->checkout.base),
-                           sha_is_set(&run->jobs_file.version)
-                               ? "so this run uses its last good version"
-                               : "so none of its jobs can run. This change mends it",
-                           md_block(pool, run->jobs_file.problem));
+    const char *path = report->repo->jobs_file.path, *base = md_code(pool, run->checkout.base);
+    if (text_is_set(run->jobs_file.problem))
+        g_string_append_printf(
+            comment, "The jobs file on %s is broken or missing, %s:\n\n%s\n", base,
+            sha_is_set(&run->jobs_file.version) ? "so this run uses its last good version"
+                                                : "so none of its jobs can run",
+            md_block(pool, run->jobs_file.problem));
+    if (path && list_has(run->changed, path))
+        g_string_append_printf(comment,
+                               "This changes the jobs file. The new version is valid, but its jobs "
+                               "have not been tried: it takes effect once it is on %s.\n\n",
+                               base);
+    if (g_hash_table_size(jobs_file_excused(pool, report->repo, run->changed, run)))
+        g_string_append(comment, "Since nothing else changes, the jobs of the old version that "
+                                 "cannot be started do not count.\n\n");
 }

@@ -34,7 +34,7 @@ static const char *const result_reasons[] = {
     [RESULT_OVERTAKEN] = "a push, retarget or reopening came after it",
     [RESULT_UNDATED] =
         "the bot did not see it being set, so it cannot tell which commit it was for",
-    [RESULT_NOT_INSPECTED] = "a maintainer must inspect this commit first",
+    [RESULT_NOT_INSPECTED] = "someone must inspect this commit first",
     [RESULT_AUTHOR_MUST_WAIT] = "a maintainer must inspect this commit first",
     [RESULT_NO_RETESTS_LEFT] = "an author may retest a commit three times; ask a maintainer",
     [RESULT_UNDER_WAY] =
@@ -136,11 +136,11 @@ static const char *reply_to(const Report *report, const CommandRecord *record)
     if (record->kind == COMMAND_HELP)
         return help(report);
     if (record->kind == COMMAND_LABEL_JOB)
-        return pool_printf(pool,
-                           "The label %s from %s selects no job, because %s. A maintainer can take "
-                           "it off and set it again.\n",
-                           md_code(pool, record->argument), md_login(pool, record->actor),
-                           result_reasons[record->result]);
+        return pool_printf(
+            pool,
+            "The label %s selects no job, because it was set by %s, who has no write "
+            "access. A maintainer can take it off and set it again.\n",
+            md_code(pool, record->argument), md_login(pool, record->actor));
     Label label = command_label(record->kind);
     bool is_label = label != LABEL_COUNT;
     bool is_retest_all = record->kind == COMMAND_RETEST && record->argument &&

@@ -68,6 +68,8 @@ static const char *progress(const Report *report, const Run *run)
 static const char *passed(const Report *report, const Run *run)
 {
     Pool *pool = report->pool;
+    if (run->needs_no_jobs && run_count(run, JOB_ERROR))
+        return "Only the jobs file changes, and the target's version has no job that can start";
     if (run->needs_no_jobs && run_is_for(run) == RUN_FOR_QUEUE)
         return "No queue job is for this branch and these paths";
     if (run->needs_no_jobs)

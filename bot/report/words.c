@@ -50,6 +50,8 @@ const char *words_hold(const Report *report)
     if (report->decision->hold == HOLD_WIP)
         return pool_printf(report->pool, "On hold until the label %s is taken off",
                            report->repo->labels[LABEL_WIP]);
+    if (report->decision->hold == HOLD_DRAFT && list_size(report->decision->pull.requested))
+        return "Until this draft is marked ready for review, only /test starts jobs";
     return report->decision->hold == HOLD_DRAFT
                ? "On hold until this draft is marked ready for review"
                : "Starting after the configured start_delay";
@@ -123,7 +125,7 @@ const char *words_job_status(Pool *pool, const Job *job)
         [JOB_WAITING] = "⏳ WAITING",      [JOB_QUEUED] = "⏳ QUEUED",
         [JOB_RUNNING] = "▶️ STARTED", [JOB_PASSED] = "✅ PASSED",
         [JOB_FAILED] = "❌ FAILED",        [JOB_ERROR] = "⚠️ ERROR",
-        [JOB_CANCELLED] = "🚫 CANCELLED",  [JOB_DROPPED] = "➖ NO LONGER CONFIGURED",
+        [JOB_CANCELLED] = "🚫 CANCELLED",  [JOB_DROPPED] = "➖ NO LONGER SELECTED",
         [JOB_BLOCKED] = "⛔ BLOCKED",
     };
     const Build *build = job_build(job);
@@ -136,6 +138,8 @@ const char *words_job_status(Pool *pool, const Job *job)
         list_add(notes, "passed on a retest");
     if (job_blames_target(job))
         list_add(notes, "on the target too");
+    if (job->state == JOB_DROPPED && build && build->verdict == VERDICT_FAILED)
+        list_add(notes, "it had failed");
     if (job->is_cut_short)
         list_add(notes, "since a required job failed");
     if (build && build->attempt > 1)

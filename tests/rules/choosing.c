@@ -8,6 +8,9 @@
 #define TWO "jobs: [{name: one, job: ci/one}, {name: two, job: ci/two}]"
 #define SECRET "jobs:\n  - {name: one, job: ci/one}\n  - {name: deploy, job: deploy}"
 #define GPU "jobs: [gcc, {name: cuda, if_labels: [gpu, all]}]"
+#define QUEUED_GPU                                                                                 \
+    "jobs: [gcc, {name: cuda, if_labels: [gpu], runs_for: [queue]}], merge: {policy: always, "     \
+    "queue: {}}"
 #define ONLY_ADMIN "inspection: {inspectors: {users: [Admin]}}"
 
 /* The jobs that have a build which runs now, in order, with spaces between them. */
@@ -72,8 +75,46 @@ static void when_the_target_changes(void)
          wait_s(3600), fetches_are(1), comments_are(1));
 }
 
+static void is_missing_in_jenkins(const char *name)
+{
+    Build *build = job_build(run_job(scene.stored.run, name));
+    *build = (Build){ .name = build->name,
+                      .state = BUILD_DONE,
+                      .verdict = VERDICT_ERROR,
+                      .cause = CAUSE_NO_ACCESS,
+                      .detail = "HTTP 404",
+                      .explained = true };
+    scene_react_to_build();
+}
+
+static void when_the_file_is_wrong(void)
+{
+#define CHAIN "jobs: [{name: one, job: ci/one}, {name: two, job: ci/two, needs: [one]}]"
+    RULE("a job that cannot start is an error", MAINTAINER, WITH_FILE, begins_with(TWO),
+         is_missing_in_jenkins("two"), all_pass(), test_is(STATE_ERROR, "two"));
+    RULE("but not for a change to the file alone", MAINTAINER, WITH_FILE, begins_with(TWO),
+         push_file(ONE), is_missing_in_jenkins("two"), test_is(STATE_PENDING, ""), all_pass(),
+         test_is(STATE_SUCCESS, "2 required jobs"), said("do not count"));
+    RULE("nor is a job that it blocks", MAINTAINER, WITH_FILE, begins_with(CHAIN), push_file(ONE),
+         is_missing_in_jenkins("one"), all_pass(), test_is(STATE_SUCCESS, ""));
+    RULE("the admin's jobs still count", MAINTAINER, WITH_FILE, begins_with(ONE), push_file(TWO),
+         is_missing_in_jenkins("gcc"), all_pass(), test_is(STATE_ERROR, "gcc"));
+    RULE("and so do failures", MAINTAINER, WITH_FILE, begins_with(TWO), push_file(ONE),
+         ends("two", VERDICT_FAILED), all_pass(), test_is(STATE_FAILURE, "two"));
+    RULE("and other errors", MAINTAINER, WITH_FILE, begins_with(TWO), push_file(ONE),
+         ends("two", VERDICT_ERROR), all_pass(), test_is(STATE_ERROR, "two"));
+}
+
 static void when_the_admin_changes(void)
 {
+    RULE("a mending that is no longer allowed fails", MAINTAINER, ALLOWING("'**'"),
+         begins_with("["), push_file(SECRET), all_pass(), configure(WITH_FILE),
+         test_is(STATE_FAILURE, "jobs.yaml:3"));
+    RULE("a bad copy stops counting once there is no `jobs_file`", MAINTAINER, WITH_FILE,
+         begins_with(ONE), push_file("["), configure(""), running("gcc clang"));
+    RULE("an optional job is stopped though the run has passed", MAINTAINER, WITH_FILE,
+         begins_with("jobs: [{name: ci/one, required: false}]"), ends("gcc", VERDICT_PASSED),
+         configure(ALLOWING("[]")), stopped_are(1));
     RULE("a job that is no longer allowed is stopped", MAINTAINER, WITH_FILE, begins_with(ONE),
          begins_with(TWO), push(), configure(ALLOWING("ci/one")), running("gcc one"), all_pass(),
          test_is(STATE_ERROR, "two"));
@@ -124,6 +165,24 @@ static void by_label(void)
     RULE("no pass stands while it is unknown who set it", MAINTAINER, GPU, all_pass(),
          breaks(ASK_IS_MAINTAINER), set_other_label("gpu", REVIEWER, true),
          test_is(STATE_PENDING, ""), builds_are(1), mends(), running("cuda"));
+    RULE("a triager cannot take the job from a run", MAINTAINER, GPU, add_other_label("gpu"),
+         set_other_label("gpu", TRIAGER, false), running("gcc cuda"),
+         set_other_label("gpu", TRIAGER, true), running("gcc cuda"));
+    RULE("but the next run goes without it", MAINTAINER, GPU, add_other_label("gpu"),
+         set_other_label("gpu", TRIAGER, false), push(), running("gcc"));
+    RULE("it comes off a retest without another", MAINTAINER, GPU, add_other_label("gpu"),
+         ends("cuda", VERDICT_FAILED), all_pass(), comment(MAINTAINER, "/retest"),
+         set_other_label("gpu", MAINTAINER, false), test_is(STATE_SUCCESS, ""));
+    RULE("one that only the events show yet holds the merge", MAINTAINER,
+         GPU ", merge: {policy: always}", all_pass(), unseen(), add_other_label("gpu"),
+         scene.shown.labels = pool_list(scene.pool), approve(REVIEWER), seen(), wait_s(30),
+         merge_calls_are(0));
+    RULE("a doubt about one costs no place in the queue", MAINTAINER, QUEUED_GPU, all_pass(),
+         approve(REVIEWER), breaks(ASK_IS_MAINTAINER), set_other_label("gpu", TRIAGER, true),
+         is_in_line(true));
+    RULE("a turn to land is for the labels that it was given with", MAINTAINER, QUEUED_GPU,
+         all_pass(), approve(REVIEWER), unseen(), queue_says(ENTRY_LANDING, ""),
+         add_other_label("gpu"), seen(), wait_s(30), merge_calls_are(0));
     RULE("`/test` needs no label", MAINTAINER, GPU, comment(MAINTAINER, "/test cuda"),
          running("gcc cuda"));
 }
@@ -134,6 +193,9 @@ static void on_a_draft(void)
     RULE("`/test` starts just that job", MAINTAINER, STAGED, set_draft(true), push(), running(""),
          comment(MAINTAINER, "/test clang"), running("clang"), all_pass(),
          test_is(STATE_PENDING, "raft"));
+    RULE("a second one is accepted too", MAINTAINER, STAGED, set_draft(true), push(),
+         comment(MAINTAINER, "/test clang"), comment(MAINTAINER, "/test gcc"), reactions_are(2),
+         running("gcc clang"), comment(MAINTAINER, "/test gcc"), said("still under way"));
     RULE("and what it needs", MAINTAINER, STAGED, set_draft(true), push(),
          comment(MAINTAINER, "/test cuda"), running("gcc"), all_pass(), running("cuda"));
     RULE("the others follow when it is ready", MAINTAINER, STAGED, set_draft(true), push(),
@@ -168,6 +230,7 @@ void rules_of_choosing(void)
 {
     whose_copy();
     when_the_target_changes();
+    when_the_file_is_wrong();
     when_the_admin_changes();
     by_label();
     on_a_draft();

@@ -392,6 +392,26 @@ static void is_merged_by_hand(int number)
 #define ONE SETTINGS("depth: 1", "a")
 #define TWO SETTINGS("depth: 1", "a, b")
 
+static void has_labels(int number, const char *label)
+{
+    Run *run = (Run *)candidate(number)->run;
+    run->job_labels = pool_list(scene.pool);
+    if (label)
+        list_add(run->job_labels, label);
+    woken();
+}
+
+static void labels(void)
+{
+#define GPU SETTINGS("depth: 1", "a, {name: b, if_labels: [gpu]}")
+    QUEUE("one label adds its job to the batch", GPU, enter("12"), runs("a:12"),
+          has_labels(2, "gpu"), runs("a:12 b:12"), has_labels(2, NULL), runs("a:12"));
+    QUEUE("it takes back a turn to land", GPU, enter("1"), PASS("a:1"), has_turn(1, true),
+          has_labels(1, "gpu"), has_turn(1, false), PASS("b:1"), LANDS(1));
+    QUEUE("taking it off does not end the search for a failure", GPU, enter("1"),
+          has_labels(1, "gpu"), PASS("a:1"), FAIL("b:1"), has_labels(1, NULL), has_turn(1, false));
+}
+
 static void batches(void)
 {
     QUEUE("a batch is tested once, and lands one by one", TWO, enter("123"), runs("a:123 b:123"),
@@ -535,6 +555,7 @@ static void groups(void)
 void rules_of_queues(void)
 {
     batches();
+    labels();
     failures();
     moving_tips();
     groups();

@@ -2,8 +2,9 @@
 
 import pytest
 
-from harness import BRANCH, INSPECTED, JOB, PARAMETERS
+from harness import BRANCH, INSPECTED, JOB, PARAMETERS, PRE_MERGE, PRE_TEST, TEST
 from harness.jobs import assert_refused, built, order, set_jobs
+from harness.merging import approve
 from harness.queue import Project
 from harness.steps import inspect
 
@@ -56,6 +57,24 @@ def test_a_members_label_counts_in_the_queue(idle_bot, jenkins):
     project.wait_until_landed(labelled)
 
 
+def test_a_label_that_is_set_in_githubs_queue_adds_its_job(idle_bot):
+    project = Project(idle_bot, jobs=("gcc", "cuda"), github_queue=True)
+    idle_bot.repo_config["jobs"][1]["if_labels"] = ["gpu"]
+    project.repo.required_contexts = [PRE_TEST, TEST, PRE_MERGE]
+    idle_bot.start()
+    project.hold()
+    pull = project.open()
+    approve(pull)
+    pull.wait_for_status("success", PRE_MERGE)
+    pull.enqueue()
+    project.wait_for_trials(1)
+    pull.label("gpu")
+    idle_bot.wait_until_settled(pull)
+    project.release()
+    pull.wait_until_merged()
+    project.assert_tip_was_tested()
+
+
 def test_one_job_is_tried_on_a_draft(idle_bot, github, jenkins):
     set_jobs(idle_bot, "gcc", "clang", gcc="SUCCESS")
     idle_bot.start()
@@ -88,6 +107,13 @@ def test_only_an_inspector_opens_the_gate(idle_bot, github, jenkins):
     jenkins.wait_for_build(pull.head)
 
 
+def test_check_knows_who_can_inspect(idle_bot):
+    idle_bot.repo_config["inspection"] = {"inspectors": {"users": ["maintainer", "triager"]}}
+    found = idle_bot.run("check").stdout
+    assert "inspector maintainer: it has write access" in found
+    assert "inspector triager: it has no write access" in found
+
+
 def test_a_support_branch_follows_the_target(idle_bot, github, jenkins):
     core = github.create_repo("example/core")
     tips = {branch: core.commit(branch, {"name": branch}) for branch in (BRANCH, "release")}
@@ -96,6 +122,7 @@ def test_a_support_branch_follows_the_target(idle_bot, github, jenkins):
     jenkins.jobs[JOB].declare([*PARAMETERS, "CORE_SOURCE_REPO", "CORE_SOURCE_SHA"])
     idle_bot.repo_config.update(branches=["**"], support_repos={
         "CORE": {"repo": "example/core", "branch": "${pr.target_branch}"}})
+    assert "there is no branch old" in idle_bot.run("check").stdout
     idle_bot.start()
     for branch, tip in tips.items():
         sent = jenkins.wait_for_build(github.open_pull(author="maintainer", base=branch).head)
@@ -110,6 +137,7 @@ def test_a_support_branch_follows_the_target(idle_bot, github, jenkins):
     ({"jobs": [GPU | {"if_labels": [f"l{n}" for n in range(21)]}]}, "more than 20"),
     ({"jobs": [GPU, {"name": "after", "needs": ["cuda"]}]}, "give it the same"),
     ({"jobs": [GPU | {"workflow": "ci.yml"}]}, "`if_labels`"),
+    ({"jobs_file": "jobs.yaml"}, "must be a map, with keys among: path, allow"),
     ({"jobs_file": {"path": "../jobs.yaml"}}, "from the repository's root"),
     ({"support_repos": {"B": {"repo": "a/b", "branch": "${pr.title}"}}}, "no other variable"),
 ])

@@ -6,9 +6,9 @@ import pytest
 import yaml
 
 from harness import ALIAS, BRANCH, PARAMETERS, PRE_MERGE, PRE_TEST, TEST
-from harness.admin import admin
+from harness.admin import admin, wait_for_status_text
 from harness.branches import wait_for_branch_status, wait_for_tip_build
-from harness.jobs import built, order
+from harness.jobs import assert_refused, built, order
 from harness.merging import approve
 from harness.process import ROOT, Process
 from harness.queue import QUEUE, Project
@@ -75,10 +75,24 @@ def test_the_last_good_file_tests_the_change_that_mends_it(idle_bot, github, jen
     fix = propose(github, TWO, **{"solver.c": "text"})
     fix.wait_for_status("success", containing="last good jobs file")
     assert built(jenkins) == ["ci-one"]
+    wait_for_status_text(idle_bot, f"on {BRANCH}: at the last fetch it was broken")
+    idle_bot.wait_until_ready()
 
     fix.merge()
     status = github.open_pull(author="maintainer").wait_for_status("success", containing="2 jobs")
     assert "jobs file" not in status.description
+    idle_bot.wait_for(lambda: "broken" not in admin(idle_bot, "status"), "the problem to go")
+
+
+@pytest.mark.parametrize("runs_for", [["pull", "queue"], ["queue"]], ids=["both", "queue"])
+def test_a_file_that_names_a_missing_job_can_be_mended(idle_bot, jenkins, runs_for):
+    text = yaml.safe_dump({"jobs": [{"name": "clang", "runs_for": runs_for}]})
+    project = queue_project(idle_bot, text, lacks="clang")
+    fix = project.open(PATH, queue_file("gcc"))
+    fix.wait_for_comment("its jobs have not been tried")
+    project.enter(fix)
+    fix.wait_until_merged()
+    assert not jenkins.builds
 
 
 def test_with_no_good_file_only_its_mending_passes(idle_bot, github, jenkins):
@@ -162,6 +176,62 @@ def test_the_admin_changes_the_configuration_under_it(idle_bot, github, jenkins)
     assert len(jenkins.triggers) == 2
 
 
+def test_no_build_starts_while_it_is_unknown_what_is_allowed(idle_bot, github, jenkins):
+    bot = use_file(idle_bot, ONE + "  - deploy\n", result=None, allow="*")
+    bot.config["jenkins"]["main"]["max_builds"] = 1
+    bot.start()
+    pull = github.open_pull(author="maintainer")
+    first = jenkins.wait_for_build(pull.head, "ci-one")
+    git = github.fail("GET", "info/refs", 503, times=None)
+    bot.repo_config["jobs_file"]["allow"] = ["ci-*"]
+    bot.reload()
+    git.wait_until_hit(2)
+    first.finish()
+    bot.wait_for(lambda: bot.query("SELECT * FROM builds WHERE ended_ms > 0"), "a free slot")
+    git.clear()
+    pull.wait_for_status("error", containing="no good jobs file")
+    assert built(jenkins) == ["ci-one"]
+
+
+@pytest.mark.parametrize("text, before, after", [
+    (ONE, {"jobs": ["ci-one"]}, "main"), ("jobs: [{name: ci-one, server: big}]", {}, "big"),
+], ids=["a job of the same name", "a missing server"])
+def test_the_admin_makes_a_file_good(idle_bot, github, text, before, after):
+    bot = use_file(idle_bot, text)
+    bot.repo_config.update(before)
+    bot.start()
+    pull = github.open_pull(author="maintainer")
+    pull.wait_for_status("error", containing="no good jobs file")
+    github.advance(60)
+    bot.wait_until_settled(pull)
+    bot.repo_config.pop("jobs", None)
+    bot.config["jenkins"] = {after: bot.config["jenkins"]["main"]}
+    bot.reload()
+    pull.wait_for_status("success")
+
+
+def test_a_command_is_answered_when_no_file_can_be_read(idle_bot, github):
+    use_file(idle_bot, ONE).start()
+    with github.lock:
+        pull = github.open_pull(author="maintainer")
+        root = github.repo.make_commit(None, {PATH: ONE}, "Start afresh")
+        github.repo.write_ref(f"refs/heads/{BRANCH}", root)
+    pull.wait_for_status("failure", containing="Cannot be merged")
+    assert_refused(pull, "/test ci-one", "must name a job")
+
+
+@pytest.mark.parametrize("job, is_allowed", [
+    ("Project/gpu/Cuda", True), ("project/publish-docs", True), ("project/publish", False),
+    ("project/publish/main", False), ("project/publ\u0131sh", False), ("other/project/a", False),
+])
+def test_what_allow_takes(idle_bot, job, is_allowed):
+    use_file(idle_bot).repo_config["jobs_file"]["allow"] = ["project/**", "!project/publish"]
+    file = idle_bot.directory / "jobs.yaml"
+    file.write_text(f"jobs: ['{job}']")
+    result = idle_bot.run("check", "--offline", "--jobs-file", file)
+    assert result.returncode == 0 if is_allowed else "is not allowed" in result.stderr
+
+
 def test_branch_runs_go_by_the_tips_file(idle_bot, github, jenkins):
     bot = use_file(idle_bot, "jobs: [")
     bot.repo_config["branch_runs"] = {"when": "always"}
@@ -178,8 +248,8 @@ def queue_file(*jobs):
     return yaml.safe_dump({"jobs": [{"name": job, "runs_for": ["queue"]} for job in jobs]})
 
 
-def queue_project(bot, text, **merge):
-    project = Project(bot, jobs=("gcc", "clang"), **merge)
+def queue_project(bot, text, lacks=None, **merge):
+    project = Project(bot, jobs=tuple(job for job in ("gcc", "clang") if job != lacks), **merge)
     del bot.repo_config["jobs"]
     bot.repo_config["jobs_file"] = {"path": PATH, "allow": ["gcc", "clang"]}
     project.repo.commit(BRANCH, {PATH: text})
@@ -197,6 +267,16 @@ def test_the_queue_goes_by_the_targets_file(idle_bot, jenkins):
     later = project.open()
     project.enter(later)
     project.wait_until_landed(later)
+
+
+def test_a_label_counts_in_the_queue_under_the_targets_newer_file(idle_bot, jenkins):
+    project = queue_project(idle_bot, queue_file("gcc"))
+    pull = project.open()
+    pull.label("gpu")
+    labelled = "- {name: clang, runs_for: [queue], if_labels: [gpu]}\n"
+    project.repo.commit(BRANCH, {PATH: queue_file("gcc") + labelled})
+    project.enter(pull)
+    project.wait_until_landed(pull)
 
 
 def test_the_queue_lands_the_mending_of_a_file_that_was_never_good(idle_bot):

@@ -58,6 +58,10 @@ CommandResult retest_job(Evaluation *eval, const char *argument)
     if (!gate_is_open(eval))
         return RESULT_NOT_INSPECTED;
 
+    /* On a draft, the others are in the run too, and held. */
+    GHashTable *unheld = eval->out->hold == HOLD_DRAFT
+                             ? select_with_needs(eval->pool, eval->repo, pull->requested)
+                             : NULL;
     GHashTable *named = pool_table(eval->pool); /* Each name, and its Job if the run has one. */
     LIST_EACH (char, name, names)
         g_hash_table_insert(named, name, NULL);
@@ -77,9 +81,11 @@ CommandResult retest_job(Evaluation *eval, const char *argument)
     CommandResult result = RESULT_UNDER_WAY;
     LIST_EACH (const char, name, names) {
         Job *job = g_hash_table_lookup(named, name);
-        if (job && !job_is_settled(job))
+        bool was_held =
+            job && job->state == JOB_WAITING && unheld && !g_hash_table_contains(unheld, name);
+        if (job && !job_is_settled(job) && !was_held)
             continue;
-        if (job)
+        if (job && !was_held)
             run_restart_job(run, job);
         result = RESULT_ACCEPTED;
     }

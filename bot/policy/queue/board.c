@@ -1,4 +1,5 @@
 /* What the queue's runs know, in the planner's terms. */
+#include "bot/policy/jobs_file.h"
 #include "bot/policy/queue/evaluation.h"
 #include "bot/policy/run/plan.h"
 #include "bot/policy/run/select.h"
@@ -82,22 +83,27 @@ static void read_run(const QueueEvaluation *eval, const Board *board, int prefix
                      GHashTable *columns)
 {
     const Run *run = batches_find(eval, prefix);
-    LIST_EACH (const Job, job, run ? run->jobs : NULL) {
+    if (!run)
+        return;
+    const QueueEntry *first = prefix == 1 ? ((Prefix *)list_at(eval->prefixes, 1))->entry : NULL;
+    GHashTable *excused = jobs_file_excused(eval->pool, eval->context.repo,
+                                            first ? first->member->run->changed : NULL, run);
+    LIST_EACH (const Job, job, run->jobs) {
         void *column = NULL;
         if (job->state == JOB_DROPPED ||
             !g_hash_table_lookup_extended(columns, job->name, NULL, &column))
             continue;
         const JobConfig *configured = list_at(jobs, GPOINTER_TO_INT(column));
         Trial *trial = board_trial(board, prefix, GPOINTER_TO_INT(column));
-        trial->has_passed = job_has_fresh_pass(&eval->context, job);
+        trial->has_passed =
+            job_has_fresh_pass(&eval->context, job) || g_hash_table_contains(excused, job->name);
         /* Errors never show the target to be broken: nothing would try it again. */
         trial->failures = prefix && errs_for_good(eval, job)
                               ? FAILURES_TO_BE_SURE
                               : count_failures(job, configured->retries);
         trial->is_building = is_building(eval, job);
     }
-    if (run)
-        heed_needs(board, prefix, jobs, columns);
+    heed_needs(board, prefix, jobs, columns);
 }
 
 static int64_t first_failure_ms(const Job *job)

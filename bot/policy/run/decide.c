@@ -1,5 +1,7 @@
 #include "bot/policy/run/decide.h"
 
+#include "bot/policy/jobs_file.h"
+
 /* Passed means that every required job passed. Missing and unknown are not passes. */
 static Verdict verdict_of(const Run *run)
 {
@@ -61,6 +63,18 @@ void run_conclude(Run *run, int64_t now_ms)
     run->ended_ms = all_settled(run) ? run->ended_ms ?: now_ms : 0;
 }
 
+static void excuse_jobs(Pool *pool, Run *run, const RepoConfig *repo)
+{
+    GHashTable *excused = jobs_file_excused(pool, repo, run->changed, run);
+    if (!g_hash_table_size(excused))
+        return;
+    run->needs_no_jobs = true;
+    LIST_EACH (Job, job, run->jobs) {
+        job->required &= !g_hash_table_contains(excused, job->name);
+        run->needs_no_jobs &= !job->required;
+    }
+}
+
 RunUpdate run_decide(Pool *pool, const Run *before, const RunContext *context)
 {
     Run *run = run_copy(pool, before);
@@ -69,6 +83,7 @@ RunUpdate run_decide(Pool *pool, const Run *before, const RunContext *context)
     advance_jobs(pool, run, context);
     if (fail_fast_apply(before, run, context->repo))
         advance_jobs(pool, run, context);
+    excuse_jobs(pool, run, context->repo);
     run_conclude(run, now_ms);
     int64_t stale_ms = run->verdict == VERDICT_PASSED ? run_stale_ms(context->repo, run) : 0;
     bool is_stale = stale_ms && now_ms >= stale_ms;
