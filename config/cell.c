@@ -102,13 +102,28 @@ static List *fill_parameters(Reader *reader, const JobConfig *job, const JobConf
     return parameters;
 }
 
+/* As a JSON object, before escaping and before a run fills in its variables. */
+static bool check_size_of_inputs(Reader *reader, const JobConfig *job, const JobConfig *cell)
+{
+    size_t chars = 1;
+    LIST_EACH (const Pair, pair, cell->parameters)
+        chars += strlen(pair->name) + g_utf8_strlen(pair->value, -1) + strlen("\"\":\"\",");
+    return chars <= MOST_INPUT_CHARS ||
+           problem_at(reader->problems, reader_position(reader, &job->parameters),
+                      "GitHub takes at most %d characters of inputs, and job `%s` has %zu; "
+                      "shorten its parameters",
+                      MOST_INPUT_CHARS, cell->name, chars);
+}
+
 JobConfig *cell_make(Reader *reader, const Family *family, const char *name, List *axes)
 {
     const JobConfig *job = &family->job;
     JobConfig *cell = POOL_COPY(reader->pool, job);
     cell->name = name;
     cell->axes = axes;
-    cell->job = fill_name(reader, "job", &job->job, &JOB_FULL_NAME, axes);
+    const KindTraits *kind = kind_traits(job->kind);
+    cell->job = fill_name(reader, kind->key, &job->job,
+                          kind->on_jenkins ? &JOB_FULL_NAME : &WORKFLOW_FILE, axes);
     if (job->context != job->name)
         cell->context = fill_name(reader, "context", &job->context, &CONTEXT_NAME, axes);
     cell->runner = fill_name(reader, "runner", &job->runner, NULL, axes);
@@ -119,5 +134,7 @@ JobConfig *cell_make(Reader *reader, const Family *family, const char *name, Lis
     reader_note_same(reader, &cell->name, &job->name);
     reader_note_same(reader, &cell->job, &job->job);
     reader_note_same(reader, &cell->context, &job->context);
+    if (!kind->on_jenkins && !check_size_of_inputs(reader, job, cell))
+        return NULL;
     return cell->job && cell->context && cell->parameters ? cell : NULL;
 }

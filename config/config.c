@@ -97,7 +97,20 @@ static const Field SERVER_FIELDS[] = {
     { "ca_file", read_path, AT(route.ca_file) },
     { 0 },
 };
+
+static const Field ACTIONS_FIELDS[] = {
+    { "max_builds", read_number, AT(max_builds), "100", .least = "1", .most = "100000" },
+    { "runners", read_runners, AT(runners), "" },
+    { 0 },
+};
 #undef AT
+
+static void read_actions(Reader *reader, const Field *field, const Node *node, void *target)
+{
+    ServerConfig *actions = *(ServerConfig **)target = POOL_NEW(reader->pool, ServerConfig);
+    actions->name = ACTIONS_SERVER;
+    read_fields(reader, field->name, ACTIONS_FIELDS, node, actions);
+}
 
 static void read_servers(Reader *reader, const Field *field, const Node *node, void *target)
 {
@@ -138,6 +151,7 @@ static const Field TOP_FIELDS[] = {
     { "dashboard", read_section, 0, .detail = DASHBOARD_FIELDS },
     { "github", read_github, AT(github), .required = "{token: {env: GITHUB_TOKEN}}" },
     { "jenkins", read_servers, AT(servers), "" },
+    { "actions", read_actions, AT(actions) },
     { "defaults", read_defaults, AT(repos) }, /* Before `repos`, which uses it. */
     { "repos", read_repos, AT(repos), .required = "{owner/name: {jobs: [my-jenkins-job]}}" },
     { 0 },

@@ -283,9 +283,10 @@ typedef struct {
         bool is_public;
     } dashboard;
     GithubConfig github;
-    List *servers;   /* ServerConfig */
-    List *repos;     /* RepoConfig */
-    bool is_made_up; /* By config_make_up, so it does not know the admin's servers. */
+    List *servers;         /* ServerConfig */
+    ServerConfig *actions; /* Only its name and its limits. NULL: GitHub Actions has none. */
+    List *repos;           /* RepoConfig */
+    bool is_made_up;       /* By config_make_up, so it does not know the admin's servers. */
 } Config;
 
 /* Reads no secret and touches no network. On failure the ERROR_INVALID message lists every
@@ -332,6 +333,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 const RepoConfig *config_repo(const Config *config, const char *name);
 const ServerConfig *config_server(const Config *config, const char *name);
 const RunnerConfig *config_runner(const ServerConfig *server, const char *name);
+
+/* What has the limits of a Jenkins server, or of ACTIONS_SERVER. NULL if there are none. */
+static inline const ServerConfig *config_limits(const Config *config, const char *server)
+{
+    return g_strcmp0(server, ACTIONS_SERVER) == 0 ? config->actions : config_server(config, server);
+}
 
 /* Whether it is one of `labels`, in any case. */
 bool config_is_own_label(const RepoConfig *repo, const char *name);

@@ -8,6 +8,7 @@ typedef struct {
     JobConfig job; /* First, so that a list of Family is also one of JobConfig. */
     List *matrix;  /* Row; NULL if it has none. */
     List *exclude; /* Row */
+    bool dispatch; /* As typed; `job.kind` says the same. */
     List *cells;   /* JobConfig: one if it has no matrix, none if it is faulty. */
 } Family;
 

@@ -17,7 +17,10 @@ const NameRule JOB_FULL_NAME = {
     "write the job's full name in Jenkins, such as folder/job, and not its URL",
 };
 
-static const NameRule WORKFLOW_FILE = {
+static const NameRule INPUT_NAME = { "[A-Za-z_][A-Za-z0-9_-]*",
+                                     "start with a letter or _, and use letters, digits, _ and -" };
+
+const NameRule WORKFLOW_FILE = {
     "[^/[:cntrl:]]{1,250}\\.ya?ml",
     "write the name of a file in .github/workflows, such as pr.yml, with no folder",
 };
@@ -36,27 +39,15 @@ static bool check_variables(Reader *reader, const Entry *entry)
             return problem_at(reader->problems, value->at,
                               "parameter `%s` uses an unknown variable; %s", entry->key,
                               reader_suggest(reader, name, known));
-    /* The author's branch name would choose which of its own variables Jenkins puts there. */
-    if (g_regex_match_simple("\\$\\w*\\$\\{", value->text, 0, 0))
-        return problem_at(reader->problems, value->at,
-                          "in parameter `%s`, Jenkins would read a variable's value as part of a "
-                          "$NAME; remove the $ before it",
-                          entry->key);
     return true;
 }
 
 static bool check_parameter(Reader *reader, const Entry *entry)
 {
-    /* Jenkins reads these from a trigger as orders to itself. */
-    static const char *const reserved[] = { "delay", "token", "cause", "json" };
     Problems *problems = reader->problems;
     const Node *value = entry->value;
     if (!check_name(reader, &PARAMETER_NAME, "this parameter's name", entry->key, entry->at))
         return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
-        if (g_ascii_strcasecmp(entry->key, reserved[i]) == 0)
-            return problem_at(problems, entry->at,
-                              "Jenkins reserves the name `%s`; rename the parameter", entry->key);
     if (value->kind == NODE_LIST || value->kind == NODE_MAP)
         return problem_at(problems, value->at, "parameter `%s` must be text; put it in quotes",
                           entry->key);
@@ -80,6 +71,38 @@ static void read_parameters(Reader *reader, const Field *field, const Node *node
         reader_note(reader, &pair->value, entry->value);
         list_add(parameters, pair);
     }
+}
+
+static void check_for_jenkins(Reader *reader, const Pair *parameter)
+{
+    /* Jenkins reads these from a trigger as orders to itself. */
+    static const char *const reserved[] = { "delay", "token", "cause", "json" };
+    for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
+        if (g_ascii_strcasecmp(parameter->name, reserved[i]) == 0)
+            problem_at(reader->problems, reader_position(reader, &parameter->name),
+                       "Jenkins reserves the name `%s`; rename the parameter", parameter->name);
+    /* The author's branch name would choose which of its own variables Jenkins puts there. */
+    if (g_regex_match_simple("\\$\\w*\\$\\{", parameter->value, 0, 0))
+        problem_at(reader->problems, reader_position(reader, &parameter->value),
+                   "in parameter `%s`, Jenkins would read a variable's value as part of a "
+                   "$NAME; remove the $ before it",
+                   parameter->name);
+}
+
+/* What depends on the server that gets them. */
+static void check_parameters(Reader *reader, const JobConfig *job)
+{
+    LIST_EACH (const Pair, parameter, job->parameters) {
+        if (kind_traits(job->kind)->on_jenkins)
+            check_for_jenkins(reader, parameter);
+        else
+            check_name(reader, &INPUT_NAME, "as a workflow's input, this name", parameter->name,
+                       reader_position(reader, &parameter->name));
+    }
+    if (!kind_traits(job->kind)->on_jenkins && list_size(job->parameters) > MOST_INPUTS)
+        problem_at(reader->problems, reader_position(reader, &job->parameters),
+                   "GitHub takes at most %d inputs, and this job has %u parameters; join some",
+                   MOST_INPUTS, list_size(job->parameters));
 }
 
 static void read_runs_for(Reader *reader, const Field *field, const Node *node, void *target)
@@ -115,6 +138,7 @@ static const Field JOB_FIELDS[] = {
     { "name", read_name, AT(name), .detail = &JOB_NAME },
     { "job", read_name, AT(job), .detail = &JOB_FULL_NAME },
     { "workflow", read_name, AT(job), .detail = &WORKFLOW_FILE },
+    { "dispatch", read_flag, offsetof(Family, dispatch), "false" },
     { "multibranch", read_name, AT(job), .detail = &JOB_FULL_NAME },
     { "runner", read_name, AT(runner), .detail = &RUNNER_NAME },
     { "server", read_name, AT(server), .detail = &SERVER_NAME },
@@ -147,29 +171,44 @@ static const Node *long_form(Pool *pool, const Node *node)
 }
 
 /* A job that a push starts can be told nothing, and can be neither held back nor left out. */
-static void read_kind(Reader *reader, const Node *node, JobConfig *job)
+static void refuse_keys_for_push(Reader *reader, const Node *node, JobKind kind)
 {
     static const char *const refused[] = { "job",    "parameters", "needs",    "paths",
                                            "matrix", "exclude",    "if_labels" };
-    const Entry *workflow = yaml_entry(node, "workflow");
-    const Entry *multibranch = yaml_entry(node, "multibranch");
-    const Entry *named = workflow ?: multibranch ?: yaml_entry(node, "job");
-    if (named) /* The three keys fill one member, whose noted place is that of the last. */
-        reader_note(reader, &job->job, named->value);
-    if (!workflow && !multibranch)
-        return;
-    job->kind = workflow ? KIND_WORKFLOW : KIND_MULTIBRANCH;
-    if (workflow && multibranch)
-        problem_at(reader->problems, multibranch->at,
-                   "this job has both `workflow` and `multibranch`; make it two jobs");
     for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
         const Entry *entry = yaml_entry(node, refused[i]);
         if (entry)
             problem_at(
                 reader->problems, entry->at,
-                "a `%s` job is started by a push to a branch, so it takes no `%s`; remove it",
-                kind_traits(job->kind)->key, refused[i]);
+                "a `%s` job is started by a push to a branch, so it takes no `%s`; remove it%s",
+                kind_traits(kind)->key, refused[i],
+                kind == KIND_WORKFLOW && i > 0 ? ", or add `dispatch: true`" : "");
     }
+}
+
+static void read_kind(Reader *reader, const Node *node, Family *family)
+{
+    JobConfig *job = &family->job;
+    const Entry *plain = yaml_entry(node, "job");
+    const Entry *workflow = yaml_entry(node, "workflow");
+    const Entry *multibranch = yaml_entry(node, "multibranch");
+    const Entry *named = workflow ?: multibranch ?: plain;
+    if (named) /* The three keys fill one member, whose noted place is that of the last. */
+        reader_note(reader, &job->job, named->value);
+    if (family->dispatch && !workflow)
+        problem_at(reader->problems, reader_position(reader, &family->dispatch),
+                   "`dispatch` starts a GitHub Actions workflow; add `workflow`, or remove it");
+    if (!workflow && !multibranch)
+        return;
+    job->kind = !workflow ? KIND_MULTIBRANCH : family->dispatch ? KIND_DISPATCH : KIND_WORKFLOW;
+    if (workflow && multibranch)
+        problem_at(reader->problems, multibranch->at,
+                   "this job has both `workflow` and `multibranch`; make it two jobs");
+    if (kind_traits(job->kind)->starts_by_push)
+        refuse_keys_for_push(reader, node, job->kind);
+    else if (plain)
+        problem_at(reader->problems, plain->at,
+                   "this job has both `workflow` and `job`; make it two jobs");
     const Entry *server = yaml_entry(node, "server");
     if (workflow && server)
         problem_at(reader->problems, server->at,
@@ -184,8 +223,9 @@ static void settle_runs_for(Reader *reader, JobConfig *job)
     bool needs_a_pull = job->manual || kind_traits(job->kind)->starts_by_push;
     if (needs_a_pull && job->runs_for & ~RUN_FOR_PULL)
         problem_at(reader->problems, reader_position(reader, &job->runs_for),
-                   "a %s job runs only for pull requests; remove `runs_for`",
-                   job->manual ? "manual" : "`workflow` or `multibranch`");
+                   "a %s job runs only for pull requests; remove `runs_for`%s",
+                   job->manual ? "manual" : "`workflow` or `multibranch`",
+                   !job->manual && job->kind == KIND_WORKFLOW ? ", or add `dispatch: true`" : "");
     /* A branch has no labels, so a job that waits for one runs there only if it is told to. */
     unsigned on_branch = list_size(job->if_labels) ? 0 : RUN_FOR_BRANCH;
     if (!job->runs_for)
@@ -201,12 +241,13 @@ static Family *read_job(Reader *reader, const Node *node)
     if (family->exclude && !family->matrix)
         problem_at(reader->problems, reader_position(reader, &family->exclude),
                    "`exclude` takes cells out of a `matrix`, and this job has none; remove it");
-    read_kind(reader, node, job);
-    if (!kind_traits(job->kind)->starts_by_push && !yaml_entry(node, "name") && !reader->is_partial)
+    read_kind(reader, node, family);
+    check_parameters(reader, job);
+    if (job->kind == KIND_JENKINS && !yaml_entry(node, "name") && !reader->is_partial)
         problem_at(reader->problems, node->at, "`name` is missing; add it, as in `name: cuda`");
     job->family = job->name;
     job->runner = job->runner ?: "";
-    if (!kind_traits(job->kind)->starts_by_push && job->name && !yaml_entry(node, "job") &&
+    if (job->kind == KIND_JENKINS && job->name && !yaml_entry(node, "job") &&
         check_name(reader, &JOB_FULL_NAME, "with no `job`, this name", job->name,
                    reader_position(reader, &job->name)))
         job->job = job->name;

@@ -6,10 +6,12 @@
 #include "config/values.h"
 
 enum {
-    MAX_PARAMETER_BYTES = 16 * 1024
+    MAX_PARAMETER_BYTES = 16 * 1024,
+    MOST_INPUTS = 25, /* These two are GitHub's limits for one dispatch. */
+    MOST_INPUT_CHARS = 65535,
 };
 
-extern const NameRule JOB_FULL_NAME;
+extern const NameRule JOB_FULL_NAME, WORKFLOW_FILE;
 
 ReadValue read_jobs; /* List of Family */
 

@@ -89,7 +89,8 @@ static const char *request_key(Pool *pool, const JobConfig *job)
                  pool_printf(pool, "%s=%zu:%s", pair->name, strlen(pair->value), pair->value));
     list_sort_strings(parts);
     g_autofree char *name = g_utf8_casefold(job->job, -1);
-    return pool_printf(pool, "%s\n%s\n%s", job->server, name, list_join(pool, parts, "\n"));
+    return pool_printf(pool, "%s\n%d\n%s\n%s", job->server, kind_traits(job->kind)->has_own_branch,
+                       name, list_join(pool, parts, "\n"));
 }
 
 /* The first job with this key, or NULL if that is this one. */
@@ -131,6 +132,11 @@ static bool check_request_is_new(Reader *reader, GHashTable *requests, const Job
         return problem_at(reader->problems, at,
                           "job `%s` follows the same builds as line %d; remove one", job->name,
                           line);
+    if (kind_traits(job->kind)->has_own_branch)
+        return problem_at(reader->problems, at,
+                          "job `%s` has the same workflow and parameters as `%s`, so both would "
+                          "test the same; remove one, or vary a parameter",
+                          job->name, earlier->name);
     if (earlier->family == job->family)
         return problem_at(
             reader->problems, at,
@@ -169,7 +175,7 @@ static void check_families(Reader *reader, const Config *config, const RepoConfi
         check_labels(reader, repo, job);
         if (job->name)
             check_name_is_new(reader, names, job);
-        if (job->name && job->job && !kind_traits(job->kind)->starts_by_push &&
+        if (job->name && job->job && job->kind == KIND_JENKINS &&
             repo->parameter_set == PARAMETERS_NONE)
             check_head_is_sent(reader, job);
         if (job->name && kind_traits(job->kind)->starts_by_push && repo->merge.current_target)
@@ -180,7 +186,7 @@ static void check_families(Reader *reader, const Config *config, const RepoConfi
                        "`current_target` cannot hold; remove one of them",
                        job->name);
         LIST_EACH (const Pair, pair, job->parameters)
-            if (list_has_name(own, pair->name))
+            if (kind_traits(job->kind)->on_jenkins && list_has_name(own, pair->name))
                 problem_at(reader->problems, reader_position(reader, &pair->name),
                            "the bot sets the parameter `%s` itself; remove it", pair->name);
     }

@@ -30,6 +30,26 @@ typedef struct {
 bool github_run_find(GithubClient *github, Pool *pool, const char *repo, const char *workflow,
                      const char *branch, const Sha *head, const GithubRun **run, GError **error);
 
+/* Sets `run` to the first that a dispatch on `branch` started, or to NULL. */
+bool github_run_find_dispatched(GithubClient *github, Pool *pool, const char *repo,
+                                const char *workflow, const char *branch, const GithubRun **run,
+                                GError **error);
+
+typedef struct {
+    const char *workflow;
+    const char *branch;
+    const List *inputs; /* Pair */
+
+    /* What GitHub has answered. */
+    int64_t run;            /* 0 from a server that does not tell. */
+    bool is_branch_unknown; /* That is why it refused. */
+} GithubDispatch;
+
+/* ERROR_NOT_FOUND if the default branch has no such workflow. ERROR_REFUSED if it is disabled, has
+ * no such trigger, or does not take these inputs. */
+bool github_workflow_dispatch(GithubClient *github, const char *repo, GithubDispatch *dispatch,
+                              GError **error);
+
 const GithubRun *github_run(GithubClient *github, Pool *pool, const char *repo, int64_t run,
                             GError **error);
 
@@ -65,4 +85,13 @@ List *github_run_artifacts(GithubClient *github, Pool *pool, const char *repo, i
 
 /* The messages that a job printed with ::notice::. */
 List *github_job_notices(GithubClient *github, Pool *pool, const char *repo, const GithubJob *job,
+                         GError **error);
+
+/* The messages of its errors, which include GitHub's own, such as that the runner was lost. */
+List *github_job_errors(GithubClient *github, Pool *pool, const char *repo, const GithubJob *job,
+                        GError **error);
+
+/* Gives an ended job's log to `sink`, as an HttpRequest does. */
+bool github_job_log_read(GithubClient *github, const char *repo, const GithubJob *job,
+                         bool (*sink)(const char *bytes, size_t size, void *context), void *context,
                          GError **error);

@@ -86,6 +86,7 @@ struct GithubClient {
     _Atomic int64_t clock_lead_s; /* How far GitHub's clock is ahead of ours. */
     _Atomic int64_t token_expires_s;
     _Atomic bool token_is_refused;
+    _Atomic bool lacks_run_details; /* The server refuses to name the run of a dispatch. */
     HttpClient *http;
     GithubCache *cache;
 
@@ -169,7 +170,8 @@ typedef struct {
     const char *etag;
     const char *jwt;                    /* If set, the App itself asks, and `repo` is not used. */
     const HttpResponse **last_response; /* If set, gets GitHub's answer even if that is an error. */
-    bool is_status; /* It sets a commit status, which a limit on content may still allow. */
+    bool is_status;  /* It sets a commit status, which a limit on content may still allow. */
+    bool wants_link; /* A 302 is its answer, and is not followed. */
 } GithubRequest;
 
 /* A 2xx, or a 304 if the request has an ETag. The caller adds the request's name to an error. */

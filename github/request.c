@@ -70,7 +70,8 @@ static const HttpResponse *exchange(GithubClient *github, Pool *pool, const Gith
         if (!is_write)
             github_note_read(github, http.url, response);
         const char *location = http_header(response, "location");
-        if (!is_redirect(response->status, is_write) || !text_is_set(location))
+        if (!is_redirect(response->status, is_write) || !text_is_set(location) ||
+            (response->status == 302 && request->wants_link))
             return response;
 
         http.url = github_url_follow(pool, http.url, location);
@@ -141,7 +142,8 @@ const HttpResponse *github_send(GithubClient *github, Pool *pool, const GithubRe
         return NULL;
     if (request->last_response)
         *request->last_response = response;
-    if (response->status == 304 && request->etag)
+    if ((response->status == 304 && request->etag) ||
+        (response->status == 302 && request->wants_link))
         return response;
     bool is_write = strcmp(request->method, "GET") != 0;
     return github_response_check(response, is_write, error) ? response : NULL;

@@ -66,6 +66,21 @@ bool tracked_comes_after(const Tracked *tracked, const Build *twin)
            (twin->run == build->run ? twin->attempt < build->attempt : twin->run < build->run);
 }
 
+/* The admin may have lowered it since the build began. */
+int diagnosis_log_lines(const Diagnosis *diagnosis)
+{
+    const RepoConfig *config = diagnosis->config;
+    return config ? MIN(diagnosis->build->log_lines, config->report.log_lines) : 0;
+}
+
+void diagnosis_note_slow_patterns(const Diagnosis *diagnosis, const LogReading *reading)
+{
+    if (reading->has_slow_pattern)
+        log_warning("%s: a pattern in `report.errors` or `report.infrastructure` was too slow for "
+                    "some lines of a log of %s",
+                    diagnosis->repo, diagnosis->build->path);
+}
+
 int64_t handle_get(const List *handle, const char *name)
 {
     return g_ascii_strtoll(pairs_get(handle, name) ?: "0", NULL, 10);

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "bot/logs/reader.h"
 #include "bot/policy/run/build.h"
 #include "github/github.h"
 #include "jenkins/jenkins.h"
@@ -16,7 +17,7 @@
 typedef struct {
     Build *build;
     const char *repo;
-    PushFacts facts; /* Only for a build that a push starts, until it has a number. */
+    PushFacts facts; /* Only for a build that needs a push, until it has a number. */
     bool is_covered_by_pause;
     Observation seen;
     const List *declared; /* Declared: the parameters that `prepare` found its job to take. */
@@ -139,6 +140,11 @@ bool tracked_has_successor(const Tracked *tracked);
 
 /* Whether that twin came before it and got a build on the server, whose result is thus spent. */
 bool tracked_comes_after(const Tracked *tracked, const Build *twin);
+
+/* How many lines of the build's log may be kept. */
+int diagnosis_log_lines(const Diagnosis *diagnosis);
+
+void diagnosis_note_slow_patterns(const Diagnosis *diagnosis, const LogReading *reading);
 
 /* One number in a Build's handle; 0 if it is not there. */
 int64_t handle_get(const List *handle, const char *name);

@@ -63,6 +63,9 @@ void check_app_events(Check *check, const RepoConfig *repo, const List *events);
 /* Whether the queue pushes branches under BATCH_FOLDER. */
 bool check_pushes_batches(const RepoConfig *repo);
 
+/* Whether builds get branches of their own there. */
+bool check_dispatches(const RepoConfig *repo);
+
 /* What a ruleset's rule does to those branches, if it covers them. */
 typedef enum {
     RULE_HARMLESS,

@@ -28,7 +28,8 @@ static void sort_out(Branches *branches, const List *all)
     branches->by_name = pool_table(pool);
     LIST_EACH (GithubBranch, branch, all) {
         g_hash_table_insert(branches->by_name, (char *)branch->name, branch);
-        if (g_str_has_prefix(branch->name, BATCH_FOLDER "/queue-"))
+        if (g_str_has_prefix(branch->name, BATCH_FOLDER "/queue-") ||
+            g_str_has_prefix(branch->name, BUILD_BRANCH_PREFIX))
             continue;
         if (g_str_has_prefix(branch->name, QUEUE_PREFIX))
             list_add(branches->queued, branch->name);
@@ -230,7 +231,7 @@ void check_branches(Check *check, const RepoConfig *repo, const GithubRepoSetup 
     check_named_branches(check, repo, setup->name, setup->default_branch);
     g_autoptr(GError) error = NULL;
     const List *all = github_branches(check->github, pool, setup->name, setup->name, &error);
-    if (check_pushes_batches(repo))
+    if (check_pushes_batches(repo) || check_dispatches(repo))
         check_batch_branches(check, repo, setup->name, all);
     if (!all) {
         check_say_unknown(check, repo->name, "which branches it has", error);

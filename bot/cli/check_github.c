@@ -7,7 +7,8 @@
 typedef struct {
     bool pushes; /* Merges, or moves pull-request/N. */
     bool batches;
-    bool branch_jobs;
+    bool branch_jobs; /* Those that pull-request/N starts. */
+    bool dispatches;
     bool workflows;
     bool members;
 } Uses;
@@ -22,7 +23,8 @@ static Uses uses_of(const RepoConfig *repo)
         uses.branch_jobs |= kind_traits(job->kind)->starts_by_push;
         uses.workflows |= !kind_traits(job->kind)->on_jenkins;
     }
-    uses.pushes |= uses.branch_jobs;
+    uses.dispatches = check_dispatches(repo);
+    uses.pushes |= uses.branch_jobs || uses.dispatches;
     return uses;
 }
 
@@ -31,6 +33,8 @@ static const char *workflow_purpose(Uses uses)
 {
     if (uses.branch_jobs)
         return "push pull-request/N";
+    if (uses.dispatches)
+        return "push the branches of dispatched workflows";
     return uses.batches ? "push or merge a batch that changes workflow files"
                         : "merge changed workflows";
 }
@@ -55,10 +59,12 @@ static void check_app(Check *check, const RepoConfig *repo, const char *name)
         { !uses.pushes, "contents", "read", "fetch", FINDING_PROBLEM },
         { uses.pushes, "contents", "write", "merge or push", FINDING_PROBLEM },
         { uses.members, "members", "read", "see whom to trust", FINDING_PROBLEM },
-        { uses.workflows, "actions", "write", "follow and repeat workflows", FINDING_PROBLEM },
+        { uses.workflows, "actions", "write",
+          uses.dispatches ? "start and cancel workflows" : "follow and repeat workflows",
+          FINDING_PROBLEM },
         /* GitHub asks for it even if a branch is merely behind a change to a workflow. */
         { uses.pushes, "workflows", "write", workflow_purpose(uses),
-          uses.branch_jobs ? FINDING_PROBLEM : FINDING_WARNING },
+          uses.branch_jobs || uses.dispatches ? FINDING_PROBLEM : FINDING_WARNING },
         { list_size(repo->merge.require) > 0, "checks", "read",
           "read check runs for `merge.require`", FINDING_WARNING },
         { uses.workflows && repo->report.cache_stats, "checks", "read", "read cache figures",
@@ -115,6 +121,10 @@ static void check_unlisted_permissions(Check *check, const RepoConfig *repo,
         check_say(check, FINDING_UNKNOWN, repo->name,
                   "pushing pull-request/N needs Workflows write, and GitHub does not tell whether "
                   "the token has it");
+    if (uses_of(repo).dispatches)
+        check_say(check, FINDING_UNKNOWN, repo->name,
+                  "`dispatch` needs Actions write and Workflows write, and GitHub does not tell "
+                  "whether the token has them");
     if (uses_of(repo).batches)
         check_say(check, FINDING_UNKNOWN, repo->name,
                   "pushing a batch that changes workflow files needs Workflows write, and GitHub "
@@ -138,8 +148,9 @@ static void check_scopes(Check *check, const RepoConfig *repo, const GithubRepoS
         check_say(check, FINDING_PROBLEM, "github",
                   "the token cannot see whom to trust; add the scope `read:org`");
     if (uses.pushes && !list_has(scopes, "workflow"))
-        check_say(check, uses.branch_jobs ? FINDING_PROBLEM : FINDING_WARNING, "github",
-                  "the token cannot %s; add the scope `workflow`", workflow_purpose(uses));
+        check_say(check, uses.branch_jobs || uses.dispatches ? FINDING_PROBLEM : FINDING_WARNING,
+                  "github", "the token cannot %s; add the scope `workflow`",
+                  workflow_purpose(uses));
 }
 
 static void check_account(Check *check, const RepoConfig *repo, const GithubRepoSetup *setup)
@@ -207,8 +218,13 @@ static void check_workflows(Check *check, const RepoConfig *repo, const char *na
     GHashTable *seen = pool_table(check->pool);
     void *actions =
         actions_backend.open(check->pool, check->config, NULL, check->github, &(Pace){ 0 });
+    if (config_lacks_jobs_file(repo) && check->forge->has_actions)
+        check_say(check, FINDING_UNKNOWN, repo->name,
+                  "workflows in %s need further permissions; check them with `--jobs-file`",
+                  repo->jobs_file.path);
     LIST_EACH (const JobConfig, job, repo->jobs) {
-        if (kind_traits(job->kind)->on_jenkins || !g_hash_table_add(seen, (char *)job->job))
+        if (kind_traits(job->kind)->on_jenkins ||
+            !g_hash_table_add(seen, (char *)pool_printf(check->pool, "%d %s", job->kind, job->job)))
             continue;
         const char *about = pool_printf(check->pool, "%s: workflow %s", repo->name, job->job);
         g_autoptr(GError) error = NULL;
@@ -221,6 +237,10 @@ static void check_workflows(Check *check, const RepoConfig *repo, const char *na
             check_say(check, FINDING_PROBLEM, about, "%s", found.problem);
         else
             check_say(check, FINDING_OK, about, "it is active");
+        if (!error && kind_traits(job->kind)->has_own_branch)
+            check_say(check, FINDING_UNKNOWN, about,
+                      "only a dispatch shows whether it has the trigger `workflow_dispatch`, with "
+                      "an input for each parameter");
     }
 }
 

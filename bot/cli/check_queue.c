@@ -1,14 +1,35 @@
-/* `check`: what the bot's own merge queue needs of a repository. */
+/* `check`: what the bot's own merge queue, and its other branches under BATCH_FOLDER, need of a
+ * repository. */
 #include <inttypes.h>
 
 #include "bot/cli/check.h"
 
-/* A name like those that the queue pushes. */
-#define BATCH_BRANCH BATCH_FOLDER "/queue-1/0123456789abcdef0123456789abcdef01234567"
+/* One kind of branch that the bot pushes. */
+typedef struct {
+    const char *pusher;
+    const char *example;
+    const char *obstacles; /* Matches the names of the folders that they are in. */
+} OwnBranches;
+
+static const OwnBranches BATCHES = { "the queue",
+                                     BATCH_FOLDER
+                                     "/queue-1/0123456789abcdef0123456789abcdef01234567",
+                                     "^" BATCH_FOLDER "(/queue-[0-9]+)?$" };
+static const OwnBranches BUILDS = { "the bot",
+                                    BUILD_BRANCH_PREFIX "pr-1-01234567-89ab-4def-8123-456789abcdef",
+                                    "^" BATCH_FOLDER "(/build)?$" };
 
 bool check_pushes_batches(const RepoConfig *repo)
 {
     return repo->merge.queue.batch > 1 || repo->merge.queue.depth > 1;
+}
+
+bool check_dispatches(const RepoConfig *repo)
+{
+    LIST_EACH (const JobConfig, job, repo->jobs)
+        if (kind_traits(job->kind)->has_own_branch)
+            return true;
+    return false;
 }
 
 /* One that cannot be read is known by its number, and taken to bind the bot. */
@@ -85,19 +106,20 @@ RuleEffect check_rule_effect(const GithubRule *rule)
     return RULE_MAY_REFUSE_PUSH;
 }
 
-static void check_batch_rulesets(Check *check, const char *about, const char *name)
+static void check_batch_rulesets(Check *check, const OwnBranches *own, const char *about,
+                                 const char *name)
 {
     static const struct {
         Finding finding;
-        const char *words;
+        const char *before, *after; /* Round whoever pushes. */
     } effects[] = {
-        [RULE_REFUSES_PUSH] = { FINDING_PROBLEM, "refuses the queue's pushes" },
-        [RULE_MAY_REFUSE_PUSH] = { FINDING_WARNING, "may refuse the queue's pushes" },
-        [RULE_REFUSES_DELETION] = { FINDING_WARNING, "keeps the queue from deleting its branches" },
+        [RULE_REFUSES_PUSH] = { FINDING_PROBLEM, "refuses", "'s pushes" },
+        [RULE_MAY_REFUSE_PUSH] = { FINDING_WARNING, "may refuse", "'s pushes" },
+        [RULE_REFUSES_DELETION] = { FINDING_WARNING, "keeps", " from deleting its branches" },
     };
     g_autoptr(GError) error = NULL;
     const GithubBranchRules *rules =
-        github_branch_rules(check->github, check->pool, name, BATCH_BRANCH, &error);
+        github_branch_rules(check->github, check->pool, name, own->example, &error);
     if (!rules) {
         check_say_unknown(check, about, "whether a ruleset covers them", error);
         return;
@@ -109,13 +131,15 @@ static void check_batch_rulesets(Check *check, const char *about, const char *na
         GithubRuleset ruleset = ruleset_of(check, name, rule);
         if (!ruleset.can_bypass)
             check_say(check, effects[effect].finding, about,
-                      "the rule `%s` of the ruleset %s %s; exclude `" BATCH_FOLDER
+                      "the rule `%s` of the ruleset %s %s %s%s; exclude `" BATCH_FOLDER
                       "/**/*` from it, or let the bot bypass it",
-                      rule->type, ruleset.name, effects[effect].words);
+                      rule->type, ruleset.name, effects[effect].before, own->pusher,
+                      effects[effect].after);
     }
 }
 
-static void check_batch_protection(Check *check, const char *about, const char *name)
+static void check_batch_protection(Check *check, const OwnBranches *own, const char *about,
+                                   const char *name)
 {
     g_autoptr(GError) error = NULL;
     const GithubProtection *protection = NULL;
@@ -123,20 +147,21 @@ static void check_batch_protection(Check *check, const char *about, const char *
         check_say(check, FINDING_UNKNOWN, about,
                   "a classic protection does not show until the branch exists; see that no "
                   "pattern, such as `**/*`, covers them");
-    else if (!github_protection(check->github, check->pool, name, BATCH_BRANCH, &protection,
+    else if (!github_protection(check->github, check->pool, name, own->example, &protection,
                                 &error))
         check_say_unknown(check, about, "whether a protection covers them", error);
     else if (protection)
         check_say(check, FINDING_PROBLEM, about,
-                  "the protection `%s` covers them, and the queue must push and delete them; "
+                  "the protection `%s` covers them, and %s must push and delete them; "
                   "narrow its pattern",
-                  protection->pattern);
+                  protection->pattern, own->pusher);
 }
 
-static void check_batch_names(Check *check, const char *about, const List *branches)
+static void check_batch_names(Check *check, const OwnBranches *own, const char *about,
+                              const List *branches)
 {
     LIST_EACH (const GithubBranch, branch, branches)
-        if (g_regex_match_simple("^" BATCH_FOLDER "(/queue-[0-9]+)?$", branch->name, 0, 0))
+        if (g_regex_match_simple(own->obstacles, branch->name, 0, 0))
             check_say(check, FINDING_PROBLEM, about,
                       "git can make no branch under `%s/` while there is a branch `%s`; rename or "
                       "delete that one",
@@ -163,7 +188,13 @@ void check_batch_branches(Check *check, const RepoConfig *repo, const char *name
     const char *about =
         pool_printf(check->pool, "%s: branches under " BATCH_FOLDER "/", repo->name);
     check_push_right(check, about, name);
-    check_batch_names(check, about, branches);
-    check_batch_rulesets(check, about, name);
-    check_batch_protection(check, about, name);
+    const OwnBranches *kinds[] = { check_pushes_batches(repo) ? &BATCHES : NULL,
+                                   check_dispatches(repo) ? &BUILDS : NULL };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (!kinds[i])
+            continue;
+        check_batch_names(check, kinds[i], about, branches);
+        check_batch_rulesets(check, kinds[i], about, name);
+        check_batch_protection(check, kinds[i], about, name);
+    }
 }

@@ -46,7 +46,7 @@ static json_t *next_json(const Query *query, const Line *line, const List *forec
 static bool add_server(const Query *query, const char *name, GError **error)
 {
     Pool *pool = query->pool;
-    const ServerConfig *server = config_server(query->config, name);
+    const ServerConfig *server = config_limits(query->config, name);
     const Line *line = store_line(query->store, pool, name, error);
     if (!line)
         return false;

@@ -5,7 +5,9 @@
 
 #include "base/secret.h"
 #include "bot/policy/control.h"
+#include "bot/policy/run/build_branch.h"
 #include "bot/report/report.h"
+#include "bot/store/build_branches.h"
 #include "bot/store/controls.h"
 
 bool round_begin(Round *round, Server *server, Pool *pool, GError **error)
@@ -47,8 +49,11 @@ Tracked *round_track(const Round *round, Build *build, GError **error)
                           .is_covered_by_pause =
                               pause_of_build(round->pauses, SELECTABLE(build)) != NULL };
     bool needs_facts = kind_traits(build->kind)->starts_by_push && build->state != BUILD_RUNNING;
-    if (needs_facts &&
-        !store_push_facts(round->server->engine->store, round->pool, build, &tracked->facts, error))
+    Store *store = round->server->engine->store;
+    if (needs_facts && !store_push_facts(store, round->pool, build, &tracked->facts, error))
+        return NULL;
+    if (build->has_asked_for_branch && build_lacks_branch(build) &&
+        !store_build_branch_facts(store, round->pool, build, &tracked->facts, error))
         return NULL;
     return tracked;
 }
@@ -72,6 +77,7 @@ static BuildAction decide(const JobWork *work, const Tracked *tracked)
     seen.is_first_poll = work->visit.poll && work->visit.poll->number == 1;
     seen.is_covered_by_pause = tracked->is_covered_by_pause;
     seen.push = tracked->facts.push;
+    seen.branch = tracked->facts.branch;
     return build_decide(tracked->build, &seen, work->visit.now_ms);
 }
 

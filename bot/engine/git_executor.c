@@ -5,6 +5,7 @@
 
 #include "bot/engine/git_job.h"
 #include "bot/policy/run/fetch.h"
+#include "bot/store/build_branches.h"
 
 enum {
     SHORTAGE_CHECK_MS = 10 * 1000,
@@ -14,16 +15,18 @@ typedef struct {
     FetchTurn turn; /* First, so that a Mirror is a FetchTurn. */
     int64_t id;     /* Of its repository. */
     GitJob *job;
+    bool did_build_branches; /* In its last job. */
     FetchShortage shortage;
     char *health_part; /* Set while /readyz shows the shortage. */
 } Mirror;
 
 /* What a step has found for one mirror. */
 typedef struct {
-    const PushTask *push; /* The first that is due. */
-    List *tasks;          /* Those that are due. */
-    bool has_untried;     /* Among those two. */
-    bool lacks_room;      /* Any, due or not, has last failed for that reason. */
+    const PushTask *push;      /* The first that is due. */
+    const BuildBranch *branch; /* The same. */
+    List *tasks;               /* Those that are due. */
+    bool has_untried;          /* Among those three. */
+    bool lacks_room;           /* Any, due or not, has last failed for that reason. */
 } Work;
 
 typedef struct {
@@ -106,12 +109,17 @@ static void start_job(GitExecutor *executor, Mirror *mirror, const Repo *repo, c
     job->repo_name = pool_strdup(pool, repo->full_name);
     job->role = role_of_repo(pool, repo->name);
     const PushTask *push = work->push;
-    bool only_deletes = push && !sha_is_set(&push->wanted);
+    /* A large matrix keeps deleting branches, so those take turns with the merges. */
+    job->is_of_build_branches =
+        !push && work->branch && !(mirror->did_build_branches && work->tasks->len);
+    mirror->did_build_branches = job->is_of_build_branches;
+    bool only_deletes =
+        push ? !sha_is_set(&push->wanted) : job->is_of_build_branches && !work->branch->is_wanted;
     job->is_held = !only_deletes && is_held(pool, executor->engine, mirror);
     if (push)
         job->push = (PushTask){ push->repo, push->number, push->serial, push->wanted,
                                 .failures = push->failures };
-    else
+    else if (!job->is_of_build_branches)
         job->tasks = copy_tasks(pool, fetch_batch(pool, work->tasks));
     mirror->turn.is_at_work = true;
     mirror->turn.last_turn = ++executor->turns;
@@ -160,7 +168,7 @@ static Work *note_work(Sorting *sorting, const int64_t *repo, int64_t due_at, co
 }
 
 static Sorting sort_out(Pool *pool, const GitExecutor *executor, const List *pushes,
-                        const List *tasks)
+                        const List *branches, const List *tasks)
 {
     Sorting sorting = { pool, executor,
                         pool_own(pool, g_hash_table_new(g_int64_hash, g_int64_equal),
@@ -170,6 +178,12 @@ static Sorting sort_out(Pool *pool, const GitExecutor *executor, const List *pus
             note_work(&sorting, &push->repo, push->due_at, push->failures ? push->error : NULL);
         if (work && !work->push)
             work->push = push;
+    }
+    LIST_EACH (const BuildBranch, branch, branches) {
+        Work *work = note_work(&sorting, &branch->repo, branch->due_at,
+                               branch->failures ? branch->error : NULL);
+        if (work && !work->branch)
+            work->branch = branch;
     }
     LIST_EACH (const GitTask, task, tasks) {
         bool has_failed = task->outcome == FETCH_FAILED && task->tries > 0;
@@ -215,7 +229,8 @@ static void start_jobs(GitExecutor *executor, Pool *pool, const List *repos, GHa
             g_ptr_array_remove_index_fast(turns, i);
     LIST_EACH (const Repo, repo, repos) {
         const Work *work = g_hash_table_lookup(works, &repo->id);
-        if (!work || !(work->push || work->tasks->len) || !is_ours(pool, executor->engine, repo))
+        if (!work || !(work->push || work->branch || work->tasks->len) ||
+            !is_ours(pool, executor->engine, repo))
             continue;
         Mirror *mirror = mirror_of(executor, repo->id);
         if (!mirror->job) {
@@ -261,12 +276,13 @@ static int64_t step(void *context, Pool *pool, GError **error)
     }
 
     List *pushes = store_pushes_due(store, pool, error);
-    List *tasks = pushes ? store_git_tasks(store, pool, error) : NULL;
-    bool is_idle = !tasks || (tasks->len + pushes->len == 0 && !has_shortage);
+    List *branches = pushes ? store_build_branches_due(store, pool, error) : NULL;
+    List *tasks = branches ? store_git_tasks(store, pool, error) : NULL;
+    bool is_idle = !tasks || (tasks->len + pushes->len + branches->len == 0 && !has_shortage);
     List *repos = is_idle ? NULL : store_repos(store, pool, error);
     if (!repos)
         return 0;
-    Sorting sorted = sort_out(pool, executor, pushes, tasks);
+    Sorting sorted = sort_out(pool, executor, pushes, branches, tasks);
     start_jobs(executor, pool, repos, sorted.works);
     if (!review_shortages(executor, pool, repos, sorted.works))
         return sorted.next_ms;

@@ -4,8 +4,10 @@
 
 #include "bot/engine/jobs_files.h"
 #include "bot/git/git.h"
+#include "bot/policy/run/build_branch.h"
 #include "bot/policy/run/fetch.h"
 #include "bot/report/report.h"
+#include "bot/store/build_branches.h"
 #include "config/forge.h"
 
 enum {
@@ -223,13 +225,46 @@ static bool send_push(GitJob *job, GError **error)
     return engine_is_cut_short(engine) || store_push_finish(engine->store, push, error);
 }
 
+static bool send_build_branches(GitJob *job, GError **error)
+{
+    Engine *engine = job->engine;
+    const List *due = store_build_branches_take(engine->store, job->pool, job->repo, error);
+    if (!list_size(due))
+        return !*error;
+    const List *batch = build_branch_batch(job->pool, due);
+    const BuildBranch *first = list_at(batch, 0);
+    List *names = pool_list(job->pool);
+    LIST_EACH (const BuildBranch, branch, batch)
+        list_add(names, branch->name);
+    GitMergePush request = { names };
+    if (first->is_wanted)
+        request = (GitMergePush){ names, first->merged, first->head, first->target, first->tree };
+    GitMirror mirror;
+    g_autoptr(GError) problem = NULL;
+    if (address(job, &mirror, &problem))
+        git_push_merge(&mirror, &request, first->failures, &engine->stopping, &problem);
+    if (engine_is_cut_short(engine))
+        return true;
+    const char *failure = problem ? note_failure(job, problem) : NULL;
+    LIST_EACH (BuildBranch, branch, batch) {
+        build_branch_note_try(branch, failure, error_is(problem, ERROR_REFUSED),
+                              engine->config->github.poll_ms, clock_now_ms());
+        if (failure && branch->failures <= 1)
+            log_warning("%s: could not %s %s%s: %s", job->repo_name,
+                        branch->is_wanted ? "push" : "delete", branch->name,
+                        branch->due_at ? " yet" : "", failure);
+    }
+    return store_build_branches_finish(engine->store, batch, error);
+}
+
 void *git_job_main(void *context)
 {
     GitJob *job = context;
     Engine *engine = job->engine;
     g_autoptr(GError) error = NULL;
     if (roles_enter(engine->roles, job->role))
-        (!job->tasks                                 ? send_push
+        (job->is_of_build_branches                   ? send_build_branches
+         : !job->tasks                               ? send_push
          : fetch_is_of_stack(list_at(job->tasks, 0)) ? stack
                                                      : merge)(job, &error);
     roles_leave(engine->roles);

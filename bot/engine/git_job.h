@@ -1,4 +1,4 @@
-/* One piece of a mirror's work: a push, a stack, or a batch of merges. */
+/* One piece of a mirror's work: a push, builds' own branches, a stack, or a batch of merges. */
 #pragma once
 
 #include "bot/engine/internal.h"
@@ -11,9 +11,10 @@ typedef struct {
     int64_t repo;
     const char *repo_name;
     const char *role;
-    List *tasks;   /* GitTask. One of these two */
+    List *tasks;   /* GitTask. One of these three */
     PushTask push; /* is filled in. */
-    bool is_held;  /* It fails for want of room, without trying. */
+    bool is_of_build_branches;
+    bool is_held; /* It fails for want of room, without trying. */
     bool ran_out_of_room;
     pthread_t thread;
     atomic_bool done;

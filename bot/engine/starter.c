@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "bot/engine/executor.h"
+#include "bot/policy/run/build_branch.h"
 #include "bot/policy/run/forecast.h"
 #include "bot/policy/run/schedule.h"
 #include "bot/store/line.h"
@@ -52,6 +53,11 @@ static Bell *builds_bell(const Server *server)
     return store_bell(server->engine->store, TOPIC_BUILDS);
 }
 
+static const ServerConfig *limits_of(const Server *server)
+{
+    return config_limits(server->engine->config, server->name);
+}
+
 static bool must_break_off(const Starter *starter)
 {
     const Server *server = starter->server;
@@ -76,9 +82,17 @@ static void note_on_server(JobWork *work, Tracked *tracked)
  * unanswered triggers of one job apart. */
 static bool must_wait_for_another(const JobWork *work, const Build *build)
 {
+    if (kind_traits(build->kind)->has_own_branch)
+        return false;
     return work->has_unanswered ||
            (work->requests &&
             g_hash_table_contains(work->requests, build_request_key(work->visit.pool, build)));
+}
+
+static void give_marker(Pool *pool, Build *build)
+{
+    if (!text_is_set(build->marker))
+        build->marker = pool_take(pool, g_uuid_string_random());
 }
 
 /* A build that its job would misread gets its error here. */
@@ -89,8 +103,7 @@ static bool compose(JobWork *work, Tracked *tracked)
     const Job *job = store_build_job(work->server->engine->store, pool, build, &work->error);
     if (!job)
         return false;
-    if (!text_is_set(build->marker))
-        build->marker = pool_take(pool, g_uuid_string_random());
+    give_marker(pool, build);
     if (build_compose(pool, build, job, tracked->declared, work->visit.now_ms))
         executor_remember_passwords(pool, build, job);
     else
@@ -104,6 +117,9 @@ static void rehearse(Pool *pool, const Tracked *tracked)
     List *values = pool_list(pool);
     LIST_EACH (const Pair, pair, tracked->build->sent)
         list_add(values, pool_printf(pool, "%s=%s", pair->name, pair->value));
+    if (kind_traits(tracked->build->kind)->has_own_branch)
+        tracked_log(tracked, "would push, so that %s is at %s",
+                    build_branch_name(pool, tracked->build), tracked->build->merged.hex);
     tracked_log(tracked, "would trigger with %s", list_join(pool, values, " "));
     tracked->build->posts++;
 }
@@ -183,7 +199,7 @@ static bool start_all(Starting *starting, Schedule *schedule, const List *chosen
     LIST_EACH (const LineBuild, each, read ? chosen : NULL) {
         Build *build = g_hash_table_lookup(starting->by_key, KEY_OF(pool, each));
         g_hash_table_add(starting->tried, KEY_OF(pool, each));
-        if (build->state == BUILD_WANTED)
+        if (build->state == BUILD_WANTED && !build_lacks_branch(build))
             choose(round, build, works);
     }
     if (!read || !round_run(works, start_chosen, starting->starter, error))
@@ -205,7 +221,7 @@ static bool start_in_order(Starting *starting, Line *line, GError **error)
     Pool *pool = starting->round.pool;
     const Server *server = starting->starter->server;
     int64_t now_ms = clock_now_ms();
-    Schedule *schedule = schedule_new(pool, line, server->config, now_ms);
+    Schedule *schedule = schedule_new(pool, line, limits_of(server), now_ms);
     while (!must_break_off(starting->starter)) {
         List *chosen = pool_list(pool);
         for (LineBuild *next; chosen->len < MOST_CHOSEN && (next = schedule_next(schedule));)
@@ -267,6 +283,11 @@ static bool consider(JobWork *work, Tracked *tracked)
     if (starts_by_push && server->engine->is_dry_run)
         return false;
     work->visit.now_ms = clock_now_ms();
+    if (build_lacks_branch(build)) {
+        give_marker(work->visit.pool, build);
+        if (server->engine->is_dry_run) /* So it asks for no push. */
+            build->branch_pushed_ms = work->visit.now_ms;
+    }
     tracked->seen = (Observation){ SEEN_UNASKED, .wait = server_wait(server) };
     executor_decide(work, tracked);
     if (!starts_by_push || (!build_holds_slot(build) && !build->watch_until_ms))
@@ -309,7 +330,7 @@ static bool update_forecasts(Starter *starter, Pool *pool, const Line *line, GEr
     if (builds > FEW_BUILDS && now_ms < starter->next_forecast_ms)
         return true;
     starter->next_forecast_ms = now_ms + (builds > FEW_BUILDS ? builds * REST_PER_BUILD_MS : 0);
-    const List *forecasts = forecast_line(pool, line, starter->server->config, now_ms);
+    const List *forecasts = forecast_line(pool, line, limits_of(starter->server), now_ms);
     return store_forecasts_save(starter->server->engine->store, line, forecasts, error);
 }
 

@@ -17,7 +17,7 @@ static json_t *work(const json_t *request, GError **error)
     } kinds[] = {
         { "pull", git_child_pull },         { "push", git_child_push },
         { "stack", git_child_stack },       { "versions", git_child_versions },
-        { "checkout", git_child_checkout },
+        { "checkout", git_child_checkout }, { "merge push", git_child_merge_push },
     };
     g_autoptr(Pool) pool = pool_new();
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)

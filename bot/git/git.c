@@ -229,20 +229,31 @@ bool git_refusal_is_lasting(const char *reason, int failures)
            failures >= MOST_PUSH_RETRIES;
 }
 
-bool git_push_branch(const GitMirror *mirror, const GitPull *pull, int failures,
-                     const atomic_bool *give_up, GError **error)
+static bool ask_for_push(json_t *request, const GitMirror *mirror, int failures,
+                         const atomic_bool *give_up, GError **error)
 {
     GError *problem = NULL;
-    g_autoptr(GPtrArray) pulls = g_ptr_array_new();
-    list_add(pulls, pull);
-    g_autoptr(json_t) answer =
-        ask_in_mirror(git_encode_pulls("push", mirror, pulls), mirror, give_up, &problem);
+    g_autoptr(json_t) answer = ask_in_mirror(request, mirror, give_up, &problem);
     if (answer)
         return true;
     if (error_is(problem, ERROR_REFUSED) && !git_refusal_is_lasting(problem->message, failures))
         problem->code = ERROR_UNAVAILABLE;
     g_propagate_error(error, problem);
     return false;
+}
+
+bool git_push_branch(const GitMirror *mirror, const GitPull *pull, int failures,
+                     const atomic_bool *give_up, GError **error)
+{
+    g_autoptr(GPtrArray) pulls = g_ptr_array_new();
+    list_add(pulls, pull);
+    return ask_for_push(git_encode_pulls("push", mirror, pulls), mirror, failures, give_up, error);
+}
+
+bool git_push_merge(const GitMirror *mirror, const GitMergePush *request, int failures,
+                    const atomic_bool *give_up, GError **error)
+{
+    return ask_for_push(git_encode_merge_push(mirror, request), mirror, failures, give_up, error);
 }
 
 const GitMerge *git_checkout_merge(Pool *pool, const GitCheckoutRequest *request, GError **error)

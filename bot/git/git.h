@@ -123,6 +123,19 @@ const GitMerge *git_checkout_merge(Pool *pool, const GitCheckoutRequest *request
 bool git_push_branch(const GitMirror *mirror, const GitPull *pull, int failures,
                      const atomic_bool *give_up, GError **error);
 
+typedef struct {
+    const List *branches; /* Names. */
+    Sha merge;            /* Unset: they are to go. */
+    Sha head;             /* If it is not the merge itself, that is made again from these three. */
+    Sha target;
+    Sha tree;
+} GitMergePush;
+
+/* Points the branches at a merge that was made earlier, in one push. Blocks and fails as
+ * git_push_branch does. */
+bool git_push_merge(const GitMirror *mirror, const GitMergePush *request, int failures,
+                    const atomic_bool *give_up, GError **error);
+
 /* Whether to give up a push that was rejected for `reason`, after `failures` earlier tries. Pure.
  */
 bool git_refusal_is_lasting(const char *reason, int failures);

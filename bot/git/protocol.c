@@ -102,6 +102,22 @@ GitVersionsRequest git_decode_versions_request(Pool *pool, const json_t *request
                                  json_to_strings(pool, json_at(request, "known")) };
 }
 
+json_t *git_encode_merge_push(const GitMirror *mirror, const GitMergePush *request)
+{
+    g_autoptr(json_t) json = git_encode_pulls("merge push", mirror, NULL);
+    json_t *rest = json_pack("{so ss ss ss ss}", "branches", json_from_strings(request->branches),
+                             "merge", request->merge.hex, "head", request->head.hex, "target",
+                             request->target.hex, "tree", request->tree.hex);
+    return json_object_update_new(json, rest) < 0 ? NULL : g_steal_pointer(&json);
+}
+
+GitMergePush git_decode_merge_push(Pool *pool, const json_t *request)
+{
+    return (GitMergePush){ json_to_strings(pool, json_at(request, "branches")),
+                           sha_at(request, "merge"), sha_at(request, "head"),
+                           sha_at(request, "target"), sha_at(request, "tree") };
+}
+
 /* In base 64, since it need not be UTF-8. */
 json_t *git_encode_file(const GitFile *file)
 {

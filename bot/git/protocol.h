@@ -12,6 +12,7 @@ json_t *git_encode_pulls(const char *kind, const GitMirror *mirror, const List *
 json_t *git_encode_checkout(const GitCheckoutRequest *request);
 json_t *git_encode_stack_request(const GitMirror *mirror, const GitStackRequest *request);
 json_t *git_encode_versions_request(const GitMirror *mirror, const GitVersionsRequest *request);
+json_t *git_encode_merge_push(const GitMirror *mirror, const GitMergePush *request);
 json_t *git_encode_file(const GitFile *file);
 json_t *git_encode_stack(const GitStack *stack);
 json_t *git_encode_merge(const GitMerge *merge);
@@ -22,6 +23,7 @@ GitMirror git_decode_mirror(const json_t *request);
 List *git_decode_pulls(Pool *pool, const json_t *request);
 GitStackRequest git_decode_stack_request(Pool *pool, const json_t *request);
 GitVersionsRequest git_decode_versions_request(Pool *pool, const json_t *request);
+GitMergePush git_decode_merge_push(Pool *pool, const json_t *request);
 GitCheckoutRequest git_decode_checkout(const json_t *request);
 
 const GitMerge *git_decode_merge(Pool *pool, const json_t *answer);
@@ -38,5 +40,6 @@ void git_report_progress(void);
 json_t *git_child_pull(Pool *pool, const json_t *json, GError **error);
 json_t *git_child_checkout(Pool *pool, const json_t *json, GError **error);
 json_t *git_child_push(Pool *pool, const json_t *json, GError **error);
+json_t *git_child_merge_push(Pool *pool, const json_t *json, GError **error);
 json_t *git_child_stack(Pool *pool, const json_t *json, GError **error);
 json_t *git_child_versions(Pool *pool, const json_t *json, GError **error);

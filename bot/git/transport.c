@@ -22,7 +22,8 @@ struct GitConnection {
     const char *url;
     char *authorization; /* The whole header; NULL with no token. */
     git_fetch_options options;
-    char *rejection;   /* Of a push. */
+    guint accepted;    /* The refs of a push that the server has confirmed, */
+    char *rejection;   /* and why it rejected the first of the others. */
     GString *messages; /* What the server's hooks said about it. */
 };
 
@@ -77,8 +78,8 @@ static int on_upload(G_GNUC_UNUSED unsigned done, G_GNUC_UNUSED unsigned total,
 static int on_pushed(G_GNUC_UNUSED const char *ref, const char *status, void *context)
 {
     GitConnection *connection = context;
-    g_free(connection->rejection);
-    connection->rejection = g_strdup(status);
+    connection->accepted += !status;
+    connection->rejection = connection->rejection ?: g_strdup(status);
     return 0;
 }
 
@@ -278,33 +279,46 @@ bool git_connection_download(GitConnection *connection, const List *wanted, GErr
             explain(connection, download.http_result, "fetch from", error));
 }
 
-bool git_force_push(git_repository *repository, const GitRemote *remote, const char *ref,
-                    const Sha *sha, GError **error)
+bool git_force_push_all(git_repository *repository, const GitRemote *remote, const List *refs,
+                        const Sha *sha, GError **error)
 {
     g_autoptr(GitConnection) connection =
         connect_for(GIT_DIRECTION_PUSH, repository, remote, error);
     if (!connection)
         return false;
-    Sha tip = git_connection_tip(connection, ref);
-    if (sha_equal(&tip, sha))
-        return true;
 
     /* libgit2 1.5 pushes only from a ref. */
-    static const char source[] = GIT_OUTGOING_REF;
-    if (sha_is_set(sha) && !git_mirror_write_ref(repository, source, sha, error))
+    const char *source = sha_is_set(sha) ? "+" GIT_OUTGOING_REF : "";
+    g_autoptr(GPtrArray) refspecs = g_ptr_array_new_with_free_func(g_free);
+    LIST_EACH (const char, ref, refs) {
+        Sha tip = git_connection_tip(connection, ref);
+        if (!sha_equal(&tip, sha))
+            g_ptr_array_add(refspecs, g_strdup_printf("%s:%s", source, ref));
+    }
+    if (!refspecs->len)
+        return true;
+    if (sha_is_set(sha) && !git_mirror_write_ref(repository, GIT_OUTGOING_REF, sha, error))
         return false;
-    g_autofree char *refspec =
-        sha_is_set(sha) ? g_strdup_printf("+%s:%s", source, ref) : g_strdup_printf(":%s", ref);
     git_push_options options = GIT_PUSH_OPTIONS_INIT;
     options.callbacks = connection->options.callbacks;
     options.follow_redirects = connection->options.follow_redirects;
     options.custom_headers = connection->options.custom_headers;
-    connection->rejection = g_strdup("the server did not confirm it");
     connection->messages = g_string_new(NULL);
-    int result = git_remote_upload(connection->remote, &(git_strarray){ &refspec, 1 }, &options);
+    int result = git_remote_upload(
+        connection->remote, &(git_strarray){ (char **)refspecs->pdata, refspecs->len }, &options);
     if (result < 0)
         return explain(connection, result, "push to", error);
     const char *said = g_strstrip(connection->messages->str);
-    return !connection->rejection || error_set(error, ERROR_REFUSED, "%s%s%s",
-                                               connection->rejection, *said ? ": " : "", said);
+    return connection->accepted == refspecs->len ||
+           error_set(error, ERROR_REFUSED, "%s%s%s",
+                     connection->rejection ?: "the server did not confirm it", *said ? ": " : "",
+                     said);
+}
+
+bool git_force_push(git_repository *repository, const GitRemote *remote, const char *ref,
+                    const Sha *sha, GError **error)
+{
+    g_autoptr(GPtrArray) refs = g_ptr_array_new();
+    list_add(refs, ref);
+    return git_force_push_all(repository, remote, refs, sha, error);
 }

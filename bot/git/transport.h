@@ -38,3 +38,7 @@ bool git_connection_download(GitConnection *connection, const List *wanted, GErr
  * if the server rejects that. */
 bool git_force_push(git_repository *repository, const GitRemote *remote, const char *ref,
                     const Sha *sha, GError **error);
+
+/* The same for several refs, in one push. It fails if any of them does. */
+bool git_force_push_all(git_repository *repository, const GitRemote *remote, const List *refs,
+                        const Sha *sha, GError **error);

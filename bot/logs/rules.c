@@ -30,6 +30,12 @@ const Rule log_rules[] = {
     { "Checking out Revision ", NULL, SIGN_RECOVERY, FAULT_FETCH },
     { "WorkflowScript: ", "^WorkflowScript: \\d+: ", SIGN_ERROR },
 
+    /* GitHub Actions */
+    { "Process completed with exit code ", "^Process ", SIGN_EXIT },
+    { "The runner has received a shutdown signal", "^The runner ", TROUBLE(AGENT_LOST, STOPPED) },
+    { " lost communication with the server", "^The (self-)?hosted runner",
+      TROUBLE(AGENT_LOST, STOPPED) },
+
     /* A lost agent */
     { "Cannot contact ", "^Cannot contact [^:]+: ", TROUBLE(AGENT_LOST, WAITING) },
     { " seems to be removed or offline", NULL, TROUBLE(AGENT_LOST, WAITING) },

@@ -41,7 +41,11 @@ typedef enum {
     CAUSE_NO_REVISION,     /* It ended before it looked up its commit. Jenkins's result */
     CAUSE_OWN_TIMEOUT,     /* A time limit that is set in the Jenkins job. */
     CAUSE_PART_FAILED,     /* A branch or a cell failed, and the rest did not finish. */
-    CAUSE_MACHINE,         /* Its `fault` says how. Jenkins's result */
+    CAUSE_MACHINE,         /* Its `fault` says how. The server's result */
+    CAUSE_NO_WORKFLOW,     /* GitHub's answer */
+    CAUSE_NOT_DISPATCHED,  /* GitHub's answer */
+    CAUSE_NO_BRANCH,       /* GitHub does not know the build's own branch. Its answer */
+    CAUSE_BRANCH_MOVED,    /* That branch was at another commit. The commit */
 } Cause;
 
 /* Whose fault a failure is, going by the build's log. */
@@ -94,7 +98,7 @@ typedef enum {
     WAIT_SERVER,   /* Jenkins cannot be reached, or is about to restart. */
     WAIT_QUEUE,    /* In Jenkins's queue; or before it, see build_waits_for_its_job. */
     WAIT_AGENT,    /* A Pipeline that has started, or a stuck item, with no agent. */
-    WAIT_BRANCH,   /* For pull-request/N to be pushed, or for that to start something. */
+    WAIT_BRANCH,   /* For its branch to be pushed, or for that to start something. */
     WAIT_DISABLED, /* For its job to be enabled in Jenkins. */
 } Wait;
 
@@ -135,6 +139,7 @@ typedef struct Build {
     /* The Jenkins job or the workflow. After the push, a multibranch project's child. */
     const char *path;
     Sha head;
+    Sha merged;       /* The run's. Unset in a build from before database format 5. */
     const char *base; /* The run's, to name it by. */
     int64_t queue_timeout_ms;
     int64_t timeout_ms;
@@ -174,6 +179,10 @@ typedef struct Build {
     const char *marker;
     const List *sent;     /* Pair, with BUILD_BLANKED for the value of a password. */
     const List *defaults; /* Pair: the job's other parameters, as the server will fill them in. */
+
+    /* For a kind with a branch of its own, which is named after `marker`. */
+    bool has_asked_for_branch;
+    int64_t branch_pushed_ms; /* When the executor saw it pushed. */
 
     /* Pair: how its back end finds it again. Nothing else reads this. */
     const List *handle;

@@ -92,6 +92,24 @@ static inline const char *push_branch_name(Pool *pool, int number)
     return pool_printf(pool, "pull-request/%d", number);
 }
 
+/* A build's own branch. The store has this from before the push until after the deletion, so that
+ * no crash leaves a branch behind. */
+typedef struct {
+    int64_t repo;
+    const char *name;
+    Sha merged; /* What it is to be at. The next three are the run's too, to make that again. */
+    Sha head;
+    Sha target;
+    Sha tree;
+    bool is_wanted; /* Otherwise it is to go. */
+    int64_t due_at; /* 0 once it is pushed, or rejected. */
+
+    int failures;
+    const char *error; /* Of the last try. With no `due_at`: the push was rejected. */
+} BuildBranch;
+
+#define BUILD_BRANCH_PREFIX "autotester/build/"
+
 /* A merge's SHA follows this in the name of its branch. */
 static inline const char *queue_branch_prefix(Pool *pool, int subject)
 {

@@ -90,6 +90,7 @@ typedef struct {
     bool is_first_poll; /* Since the bot started. */
     bool is_covered_by_pause;
     const PushTask *push;
+    const BuildBranch *branch; /* While the build waits for its push. */
 } Observation;
 
 typedef enum {
@@ -108,8 +109,9 @@ typedef struct {
     const char *note; /* For the log, or NULL. */
 } BuildAction;
 
-/* What a build that is started by a push has to go by. */
+/* What a build that needs a push has to go by. */
 typedef struct {
-    const PushTask *push; /* May be NULL. */
-    const List *twins;    /* Build: the pull request's other builds of this job and head. */
+    const PushTask *push;      /* May be NULL. */
+    const List *twins;         /* Build: the pull request's other builds of this job and head. */
+    const BuildBranch *branch; /* In place of those two, for a build with its own branch. */
 } PushFacts;

@@ -37,11 +37,21 @@ static const char *failure_note(const Run *run)
     return run_count(run, JOB_FAILED) && !is_red_early(run) ? ", with a failure" : "";
 }
 
+static bool uses_jenkins(const Run *run)
+{
+    LIST_EACH (const Job, job, run->jobs)
+        if (kind_traits(job->kind)->on_jenkins)
+            return true;
+    return false;
+}
+
 /* A matrix goes from queueing to running and back hundreds of times, so one text covers both. */
 static const char *matrix_progress(const Report *report, const Run *run)
 {
     Progress progress = progress_of(run);
     const char *words = waits_of_matrix(report, run);
+    if (!words && !uses_jenkins(run))
+        words = progress.has_started ? "Testing as runners come free" : "Waiting for a free runner";
     if (!words)
         words = progress.has_started ? "Testing as Jenkins slots and agents come free"
                                      : "Waiting for a free Jenkins slot or agent";

@@ -101,7 +101,7 @@ json_t *view_runners(const ServerConfig *server, const Line *line)
 
 json_t *view_server(const View *view, const ServerTally *tally, const Line *line)
 {
-    const ServerConfig *server = config_server(view->config, tally->server);
+    const ServerConfig *server = config_limits(view->config, tally->server);
     return OBJECT(
         { "name", view_text(tally->server) },
         { "url", view_text(server ? server->public_url : NULL) },

@@ -37,6 +37,12 @@ static bool is_stuck(const Build *build)
     return build->is_stuck;
 }
 
+static bool has_failing_push(const Build *build)
+{
+    return kind_traits(build->kind)->has_own_branch && build->wait == WAIT_BRANCH &&
+           text_is_set(build->why);
+}
+
 static bool is_behind_stuck(const Report *report)
 {
     LIST_EACH (const Forecast, forecast, report->snapshot->forecasts)
@@ -74,11 +80,16 @@ static const char *standstill(const Report *report, const Run *run)
     if (paused)
         return paused;
     const Build *build = find_waiting(run, WAIT_SERVER);
+    if (build && !kind_traits(build->kind)->on_jenkins)
+        return "Waiting for GitHub Actions, which is unavailable or limits the bot's requests";
     if (build)
         return pool_printf(pool,
                            "Waiting for Jenkins server %s, which is unavailable; an admin can "
                            "check it",
                            build->server);
+    build = find_build(run, has_failing_push);
+    if (build)
+        return pool_printf(pool, "Could not push a build's branch; retrying: %s", build->why);
     build = find_waiting(run, WAIT_DISABLED);
     if (build)
         return pool_printf(
@@ -115,11 +126,13 @@ static const char *place_words(const Report *report, const Run *run)
     const Forecast *forecast = find_place(report, run);
     if (!forecast)
         return NULL;
-    return pool_printf(
-        report->pool,
-        "Waiting for a free slot on Jenkins server %s%s%.30s: place %d%s in the queue",
-        forecast->server, *forecast->runner ? ", runner " : "", forecast->runner, forecast->place,
-        forecast->place > EXACT_PLACES ? " or better" : "");
+    const char *server = text_equal(forecast->server, ACTIONS_SERVER)
+                             ? "GitHub Actions"
+                             : pool_printf(report->pool, "Jenkins server %s", forecast->server);
+    return pool_printf(report->pool,
+                       "Waiting for a free slot on %s%s%.30s: place %d%s in the queue", server,
+                       *forecast->runner ? ", runner " : "", forecast->runner, forecast->place,
+                       forecast->place > EXACT_PLACES ? " or better" : "");
 }
 
 static const char *push_words(const Report *report, const Run *run)
@@ -137,14 +150,18 @@ const char *waits_of_run(const Report *report, const Run *run)
     const char *words = standstill(report, run);
     if (words || run_count(run, JOB_RUNNING))
         return words;
-    if (find_waiting(run, WAIT_BRANCH))
-        return push_words(report, run);
-    if (find_waiting(run, WAIT_AGENT))
-        return "Waiting for a Jenkins agent";
+    const Build *build = find_waiting(run, WAIT_BRANCH);
+    if (build)
+        return kind_traits(build->kind)->has_own_branch ? "Pushing a branch for GitHub Actions"
+                                                        : push_words(report, run);
+    build = find_waiting(run, WAIT_AGENT);
+    if (build)
+        return kind_traits(build->kind)->on_jenkins ? "Waiting for a Jenkins agent"
+                                                    : "Waiting for a GitHub Actions runner";
     words = busy_job(report->pool, run);
     if (words)
         return words;
-    const Build *build = find_waiting(run, WAIT_QUEUE);
+    build = find_waiting(run, WAIT_QUEUE);
     if (build)
         return !kind_traits(build->kind)->on_jenkins ? "Waiting for GitHub Actions to start the run"
                                                      : "Waiting in Jenkins's queue";

@@ -176,7 +176,18 @@ static const char *workflow_cause(Pool *pool, const Build *build, const char *de
         return pool_printf(pool, "it never got a runner within its queue_timeout of %s",
                            md_duration(pool, build->queue_timeout_ms));
     case CAUSE_LOST:
-        return "its run was deleted before its result was read";
+        return kind_traits(build->kind)->has_own_branch && !build->build_number
+                   ? "GitHub showed no run for its dispatch"
+                   : "its run was deleted before its result was read";
+    case CAUSE_NOT_QUEUED:
+        return pool_printf(pool, "GitHub did not answer its dispatch, and showed no run: %s",
+                           detail);
+    case CAUSE_MACHINE:
+        return build->fault == FAULT_AGENT_LOST ? "GitHub lost its connection to the runner" : NULL;
+    case CAUSE_PUSH_REJECTED:
+        return kind_traits(build->kind)->has_own_branch
+                   ? pool_printf(pool, "its branch could not be pushed: %s", detail)
+                   : NULL;
     case CAUSE_ABORTED:
         return "its run was cancelled on GitHub, and not by the bot";
     case CAUSE_NO_ACCESS:
@@ -261,6 +272,13 @@ const char *words_cause(Pool *pool, const Build *build, Quote quote)
             build->subject);
     case CAUSE_NO_RERUN:
         return pool_printf(pool, "GitHub would not run it again: %s", detail);
+    case CAUSE_NO_WORKFLOW:
+        return "GitHub does not know the workflow; its file must be on the default branch";
+    case CAUSE_NOT_DISPATCHED:
+    case CAUSE_NO_BRANCH:
+        return pool_printf(pool, "GitHub refused it: %s", detail);
+    case CAUSE_BRANCH_MOVED:
+        return pool_printf(pool, "someone pushed to its branch, so it tested %s instead", detail);
     case CAUSE_NO_SERVER:
         return "its Jenkins server is no longer configured";
     }

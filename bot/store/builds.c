@@ -3,6 +3,7 @@
 
 #include "base/counters.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "bot/policy/control.h"
 #include "bot/policy/run/build.h"
 #include "bot/store/internal.h"
@@ -93,7 +94,8 @@ static bool changes_the_report(const Build *build)
     const Build *stored = build->stored;
     return build->wish != WISH_STOP &&
            (build->state != stored->state || build->verdict != stored->verdict ||
-            build->wait != stored->wait || build->is_stuck != stored->is_stuck);
+            build->wait != stored->wait || build->is_stuck != stored->is_stuck ||
+            (build->wait == WAIT_BRANCH && !text_equal(build->why, stored->why)));
 }
 
 static void note_saved(const Build *build)
@@ -161,7 +163,7 @@ static unsigned save_all(Db *db, const List *changed)
     }
     rows_update_all(db, &builds_table, saved, OWNER_EXECUTOR);
     job_times_note(db, passed);
-    return topics;
+    return topics | (build_branches_follow(db, saved) ? RING(TOPIC_GIT) : 0);
 }
 
 bool store_builds_save(Store *store, const List *builds, GError **error)

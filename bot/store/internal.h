@@ -104,6 +104,8 @@ void subjects_set_due(Db *db, const Subject *subject, int64_t due_at_ms);
 /* Keeps wakes for work from making it due for this long, also those since `subject` was loaded.
  * `due_at_ms` is what subjects_set_due has been given. */
 void subjects_rest(Db *db, const Subject *subject, int64_t rest_ms, int64_t due_at_ms);
+/* Asks for the pushes and deletions that these changed builds call for. Returns whether any do. */
+bool build_branches_follow(Db *db, const List *builds);
 /* Does nothing unless the branch is a subject. */
 void branches_wake(Db *db, int64_t repo, const char *name, bool hinted);
 List *branches_load_results(Db *db, Pool *pool, int64_t repo, const char *name,

@@ -92,4 +92,4 @@ extern const Table repos_table, subjects_table, changes_table, pulls_table, comm
     outbox_table, paces_table, replicas_table, leases_table, tested_branches_table,
     branch_results_table, job_times_table, forecasts_table, controls_table, control_tasks_table,
     health_reports_table, queues_table, queue_entries_table, merge_groups_table, layers_table,
-    check_runs_table, presses_table, departures_table, jobs_files_table;
+    check_runs_table, presses_table, departures_table, jobs_files_table, build_branches_table;

@@ -282,7 +282,13 @@ static const char *const migrations[] = {
     "PRIMARY KEY (repo, version));"
     ADD_FILE_CHOICE("git_tasks") ADD_FILE_CHOICE("layers") ADD_FILE_CHOICE("runs")
     ADD_FILE_CHOICE("tested_branches") ADD("tested_branches", "jobs_file_tip" TEXT_COLUMN)
-    ADD("git_tasks", "own_file_problems" TEXT_COLUMN) ADD("runs", "job_labels" TEXT_COLUMN),
+    ADD("git_tasks", "own_file_problems" TEXT_COLUMN) ADD("runs", "job_labels" TEXT_COLUMN)
+
+    "CREATE TABLE build_branches (repo" NUMBER "name" TEXT "merged" TEXT "head" TEXT "target" TEXT
+    "tree" TEXT "is_wanted" NUMBER "due_at" NUMBER "failures" NUMBER "error" TEXT
+    "PRIMARY KEY (repo, name));"
+    ADD("builds", "merged" TEXT_COLUMN) ADD("builds", "has_asked_for_branch" NUMBER_COLUMN)
+    ADD("builds", "branch_pushed_ms" NUMBER_COLUMN),
 };
 /* clang-format on */
 

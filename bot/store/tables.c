@@ -135,6 +135,11 @@ TABLE_STORED_AS("branches", pushes, KEY(repo), KEY(number), ONCE(serial), ONCE(w
       EXECUTOR(failures), EXECUTOR(error), EXECUTOR(pushed_ms));
 #undef ROW
 
+#define ROW BuildBranch
+TABLE(build_branches, KEY(repo), KEY(name), ONCE(merged), ONCE(head), ONCE(target), ONCE(tree),
+      EXECUTOR(is_wanted), EXECUTOR(due_at), EXECUTOR(failures), EXECUTOR(error));
+#undef ROW
+
 #define ROW Run
 TABLE(runs, KEY(repo), KEY(subject), KEY(run), ONCE(head), CHECKOUT(base), CHECKOUT(target),
       CHECKOUT(merged), CHECKOUT(tree), ONCE(author),
@@ -178,7 +183,7 @@ TABLE(builds, KEY(repo), KEY(subject), KEY(run), KEY(job), KEY(attempt), ONCE(se
       EXECUTOR(build_number), EXECUTOR(posted_ms),
       EXECUTOR(started_ms), EXECUTOR(ended_ms), EXECUTOR(duration_ms), EXECUTOR(agent_wait_ms),
       STORED_AS("excused_ms", paused_ms, OWNER_EXECUTOR), EXECUTOR(absent_since_ms), EXECUTOR(stopped_ms), EXECUTOR(stops),
-      EXECUTOR(watch_until_ms),
+      EXECUTOR(watch_until_ms), ONCE(merged), EXECUTOR(has_asked_for_branch), EXECUTOR(branch_pushed_ms),
       EXPLAINER(explained), EXPLAINER(failed_test_count), PAIRS(failed_tests, OWNER_EXPLAINER),
       EXPLAINER(excerpt), EXPLAINER(excerpt_is_tail), CACHE(counted), CACHE(hits), CACHE(requests),
       CACHE(percentage), { "steps", COLUMN_STEPS, offsetof(ROW, steps), OWNER_EXPLAINER },

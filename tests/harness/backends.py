@@ -109,4 +109,19 @@ class Workflow(PlainJob):
         self.bot.github.advance(31 * 24 * 3600)  # GitHub repeats a run for 30 days.
 
 
-BACKENDS = {"job": PlainJob, "multibranch": Multibranch, "workflow": Workflow}
+class Dispatched(Workflow):
+    TRIGGER = ("POST", "/dispatches")
+
+    def set_up(self) -> dict[str, Any]:
+        job = super().set_up()
+        self.actions.workflows[-1].inputs = []
+        self.actions.branch_delay = 0
+        return job | {"dispatch": True}
+
+    def refuse_triggers(self) -> None:
+        self.bot.github.fail(*self.TRIGGER, 403, times=None)
+
+
+BACKENDS = {
+    "job": PlainJob, "multibranch": Multibranch, "workflow": Workflow, "dispatch": Dispatched,
+}

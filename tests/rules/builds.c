@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "bot/policy/run/build.h"
+#include "bot/policy/run/build_branch.h"
 #include "tests/rules/rules.h"
 
 #define NOW_MS (100 * HOUR_MS)
@@ -27,9 +28,16 @@ static const PushTask pushed = { .wanted = { HEAD_1 }, .pushed_ms = 1 },
                       unpushed = { .wanted = { HEAD_1 }, .due_at = 1 },
                       rejected = { .wanted = { HEAD_1 }, .error = "protected" },
                       moved_on = { .wanted = { HEAD_2 }, .pushed_ms = 1 };
+static const BuildBranch own_pushed = { .is_wanted = true }, own_due = { .due_at = 1 },
+                         own_failing = { .due_at = 1, .failures = 1, .error = "503" },
+                         own_rejected = { .error = "protected" };
 
 /* clang-format off */
 #define BRANCH .kind = KIND_MULTIBRANCH
+#define DISPATCH .kind = KIND_DISPATCH
+#define ASKED DISPATCH, .has_asked_for_branch = true, .wait = WAIT_BRANCH
+#define ON_BRANCH(ago) DISPATCH, .has_asked_for_branch = true, .branch_pushed_ms = AGO(ago)
+#define NO_BRANCH SEEN_ERROR, .cause = CAUSE_NO_BRANCH
 #define UNWANTED .wish = WISH_STOP
 #define POSTING(ago) .state = BUILD_POSTING, .posted_ms = AGO(ago)
 #define QUEUED(ago) .state = BUILD_QUEUED, .posted_ms = AGO(ago)
@@ -222,8 +230,33 @@ static const Row rows[] = {
     { "and a late item", { WATCHED(9), BRANCH, UNWANTED }, { SEEN_QUEUED }, "queued cancelled -> stop" },
     { "unless a successor takes it over", { WATCHED(9), BRANCH }, { SEEN_NOT_OURS }, "done cancelled" },
     { "what may yet be it keeps the watch", { WATCHED(-1), BRANCH }, { SEEN_BUSY }, "done cancelled watch=-1" },
+
+    /* Builds with a branch of their own. */
+    { "it asks for its branch", { DISPATCH }, { SEEN_UNASKED }, "wanted branch -> push" },
+    { "but not while it is held", { DISPATCH, .wish = WISH_HOLD }, { SEEN_UNASKED }, "wanted" },
+    { "or paused", { DISPATCH }, { SEEN_UNASKED, PAUSED }, "wanted" },
+    { "or before its retry is due", { DISPATCH, .wanted_ms = NOW_MS + 1 }, { SEEN_UNASKED }, "wanted" },
+    { "one that never asked has none to delete", { DISPATCH, UNWANTED }, { SEEN_UNASKED }, "done cancelled" },
+    { "it waits for the push", { ASKED }, { SEEN_UNASKED, .branch = &own_due }, "wanted branch" },
+    { "and tells why that fails", { ASKED }, { SEEN_UNASKED, .branch = &own_failing }, "wanted branch [503]" },
+    { "it is not dispatched before", { ASKED }, { SEEN_READY }, "wanted branch" },
+    { "once pushed, it is free to start", { ASKED }, { SEEN_UNASKED, .branch = &own_pushed }, "wanted" },
+    { "a rejected push is an error", { ASKED }, { SEEN_UNASKED, .branch = &own_rejected }, "done error rejected (protected) -> delete" },
+    { "a cancel deletes what may be pushed", { ASKED, UNWANTED }, { SEEN_UNASKED, .branch = &own_due }, "done cancelled -> delete" },
+    { "it is dispatched on its branch", { ON_BRANCH(1) }, { SEEN_READY }, "posting posts=1 -> trigger" },
+    { "a branch that is too new is tried again", { POSTING(0), ON_BRANCH(119), .posts = 1 }, { NO_BRANCH }, "wanted" },
+    { "but not for ever", { POSTING(0), ON_BRANCH(120), .posts = 1 }, { NO_BRANCH }, "done error no-branch posts=1 -> delete" },
+    { "a lost dispatch is never sent again", { POSTING(20), ON_BRANCH(20), ABSENT(10), .posts = 1, .detail = "504" }, { SEEN_ABSENT }, "done error not-queued (504) posts=1 watch=3600 -> delete" },
+    { "an accepted one is waited for longer", { QUEUED(99), ON_BRANCH(99), ABSENT(99) }, { SEEN_ABSENT, .is_doubtful = true }, "queued absent=99" },
+    { "and then watched for", { QUEUED(100), ON_BRANCH(100), ABSENT(100) }, { SEEN_ABSENT, .is_doubtful = true }, "done error lost watch=3600 -> delete" },
+    { "also after a cancel", { QUEUED(100), ON_BRANCH(100), ABSENT(100), UNWANTED }, { SEEN_ABSENT, .is_doubtful = true }, "done cancelled watch=3600 -> delete" },
+    { "a deleted run is not", { QUEUED(20), ON_BRANCH(20), ABSENT(10), .build_number = 7 }, { SEEN_ABSENT }, "done error lost -> delete" },
+    { "a late run is stopped, and gets no branch", { WATCHED(9), ON_BRANCH(99) }, { SEEN_QUEUED }, "queued cancelled -> stop" },
+    { "the branch stays until the run has stopped", { RUNNING(9), ON_BRANCH(9), UNWANTED }, { SEEN_RUNNING }, "running -> stop" },
+    { "and goes with its result", { RUNNING(9), ON_BRANCH(9) }, ENDS(SUCCESS), "done passed -> delete" },
 };
 
+static const char *const branch_changes[] = { "", " -> push", " -> delete" };
 static const char *const states[] = { "wanted", "posting", "queued", "running", "done" };
 static const char *const waits[] = { "", " slot", " server", " queue", " agent", " branch", " disabled" };
 static const char *const verdicts[] = { "", " passed", " failed", " error", " cancelled" };
@@ -236,6 +269,7 @@ static const char *const causes[] = {
     [CAUSE_NO_RERUN] = " no-rerun", [CAUSE_NO_AGENT] = " no-agent",
     [CAUSE_ABORTED_WAITING] = " aborted-waiting", [CAUSE_NO_REVISION] = " no-revision",
     [CAUSE_OWN_TIMEOUT] = " own-timeout", [CAUSE_PART_FAILED] = " part-failed",
+    [CAUSE_NO_BRANCH] = " no-branch",
 };
 /* clang-format on */
 
@@ -245,7 +279,7 @@ static void add_number(GString *text, const char *name, bool is_set, int64_t num
         g_string_append_printf(text, " %s=%d", name, (int)number);
 }
 
-static char *describe(const BuildAction *action)
+static char *describe(const Build *before, const BuildAction *action)
 {
     const Build *build = &action->build;
     GString *text = g_string_new(NULL);
@@ -264,6 +298,7 @@ static char *describe(const BuildAction *action)
     add_number(text, "watch", build->watch_until_ms, (build->watch_until_ms - NOW_MS) / SECOND_MS);
     g_string_append_printf(text, "%s%s", actions[action->kind],
                            action->stops_doubles ? " -> stop doubles" : "");
+    g_string_append(text, branch_changes[build_branch_change(before, build)]);
     return g_string_free(text, FALSE);
 }
 
@@ -283,7 +318,7 @@ static bool holds(const Row *row)
                         .most_stops = seen.pace.most_stops };
     seen.gap_ms = S(5);
     BuildAction action = build_decide(&build, &seen, NOW_MS);
-    g_autofree char *outcome = describe(&action);
+    g_autofree char *outcome = describe(&build, &action);
     if (!text_equal(outcome, row->outcome))
         printf("FAILED: %s\n    Expected: %s\n    Got: %s\n", row->name, row->outcome, outcome);
     return text_equal(outcome, row->outcome);

@@ -1,5 +1,5 @@
 /* The back end for `workflow` jobs. A build's run is the one that its push started, or a new
- * attempt of an earlier one. */
+ * attempt of an earlier one; or, for `dispatch: true`, see dispatch.c. */
 #include <inttypes.h>
 
 #include "bot/backends/actions/internal.h"
@@ -30,11 +30,6 @@ static void *open_server(Pool *pool, const Config *config, G_GNUC_UNUSED const S
     return POOL_COPY(pool, &actions);
 }
 
-static GithubClient *github_of(const Visit *visit)
-{
-    return ((const Actions *)visit->server)->github;
-}
-
 static const List *handle_for(Pool *pool, const GithubRun *run, int attempt)
 {
     List *handle = pool_list(pool);
@@ -47,7 +42,8 @@ static const List *handle_for(Pool *pool, const GithubRun *run, int attempt)
  * if the jobs cannot be read. */
 static int64_t read_duration_ms(const Visit *visit, const Tracked *tracked, const GithubRun *run)
 {
-    const List *jobs = github_run_jobs(github_of(visit), visit->pool, tracked->repo, run->id, NULL);
+    const List *jobs =
+        github_run_jobs(actions_github(visit), visit->pool, tracked->repo, run->id, NULL);
     int64_t first_s = run->updated_at_s;
     LIST_EACH (const GithubJob, job, jobs)
         if (job->started_at_s && job->started_at_s >= run->started_at_s)
@@ -55,7 +51,7 @@ static int64_t read_duration_ms(const Visit *visit, const Tracked *tracked, cons
     return (run->updated_at_s - first_s) * SECOND_MS;
 }
 
-static void see_run(const Visit *visit, Tracked *tracked, const GithubRun *run)
+void actions_see_run(const Visit *visit, Tracked *tracked, const GithubRun *run)
 {
     Observation *seen = &tracked->seen;
     tracked->build->handle = handle_for(visit->pool, run, run->attempt);
@@ -82,7 +78,7 @@ static void offer_repeat(const Visit *visit, Tracked *tracked, const GithubRun *
     tracked->found = run;
     tracked->seen.trigger_handle = handle_for(visit->pool, run, run->attempt + 1);
     tracked->seen.is_paused =
-        visit->now_ms < github_limited_until_ms(github_of(visit), GITHUB_LIMIT_CONTENT);
+        visit->now_ms < github_limited_until_ms(actions_github(visit), GITHUB_LIMIT_CONTENT);
     if (tracked->seen.is_paused)
         tracked->seen.wait = WAIT_QUEUE;
 }
@@ -92,7 +88,7 @@ static void follow_run(Visit *visit, Tracked *tracked)
     const Build *build = tracked->build;
     int64_t attempt = handle_get(build->handle, "attempt");
     g_autoptr(GError) problem = NULL;
-    const GithubRun *run = github_run(github_of(visit), visit->pool, tracked->repo,
+    const GithubRun *run = github_run(actions_github(visit), visit->pool, tracked->repo,
                                       handle_get(build->handle, "run"), &problem);
     if (!run) {
         Cause cause = error_is(problem, ERROR_NOT_FOUND) ? CAUSE_LOST : CAUSE_NO_ACCESS;
@@ -100,7 +96,7 @@ static void follow_run(Visit *visit, Tracked *tracked)
     } else if (run->attempt > attempt && build_is_settled(build)) {
         tracked->seen.sight = SEEN_NOT_OURS;
     } else if (run->attempt >= attempt) { /* Someone may have run it again by hand. */
-        see_run(visit, tracked, run);
+        actions_see_run(visit, tracked, run);
     } else if (build->posts && !build->build_number) {
         tracked->seen = (Observation){ SEEN_ABSENT, .wait = build->wait, .cause = CAUSE_NO_RERUN,
                                        .detail = "no new attempt began" };
@@ -138,7 +134,7 @@ static void find_run(Visit *visit, Tracked *tracked)
     const PushTask *push = tracked->facts.push;
     const GithubRun *run = NULL;
     g_autoptr(GError) problem = NULL;
-    if (!github_run_find(github_of(visit), visit->pool, tracked->repo, build->path,
+    if (!github_run_find(actions_github(visit), visit->pool, tracked->repo, build->path,
                          push_branch_name(visit->pool, build->subject), &build->head, &run,
                          &problem)) {
         tracked_note_problem(visit, tracked, CAUSE_NO_ACCESS, problem);
@@ -148,7 +144,7 @@ static void find_run(Visit *visit, Tracked *tracked)
     bool is_pushed = push_is_at(push, &build->head);
     bool predates_push = run && is_pushed && run->created_at_s < push->since_s;
     if (run && !predates_push && !is_spent(tracked, run)) {
-        see_run(visit, tracked, run);
+        actions_see_run(visit, tracked, run);
     } else if (!run || !is_pushed || build_is_settled(build)) {
         return;
     } else if (run->status != GITHUB_RUN_COMPLETED || is_still_in_use(tracked)) {
@@ -167,13 +163,15 @@ static void observe(Visit *visit)
     LIST_EACH (Tracked, tracked, visit->builds) {
         const Build *build = tracked->build;
         tracked->seen = (Observation){ SEEN_NO_ANSWER };
-        /* GitHub refuses to repeat a run that is under way, so there are no doubles to watch for.
-         */
+        /* GitHub refuses to repeat a run that is under way, and no dispatch is repeated. So there
+         * are no doubles to watch for. */
         if (build->build_number ? build->state == BUILD_DONE
                                 : build_is_settled(build) && tracked_has_successor(tracked))
             tracked->seen.sight = SEEN_NOT_OURS;
-        else if (visit->now_ms < github_blocked_until_ms(github_of(visit)))
+        else if (visit->now_ms < github_blocked_until_ms(actions_github(visit)))
             continue;
+        else if (kind_traits(build->kind)->has_own_branch)
+            dispatch_observe(visit, tracked);
         else if (handle_get(build->handle, "run"))
             follow_run(visit, tracked);
         else
@@ -193,7 +191,7 @@ static void repeat(Visit *visit, Tracked *tracked)
     const GithubRun *run = tracked->found;
     bool only_failed = !tracked->build->repeats_all && has_failed_jobs(run);
     g_autoptr(GError) problem = NULL;
-    if (!github_run_repeat(github_of(visit), tracked->repo, run->id, only_failed, &problem)) {
+    if (!github_run_repeat(actions_github(visit), tracked->repo, run->id, only_failed, &problem)) {
         tracked_note_failed_trigger(visit, tracked, CAUSE_NO_RERUN, problem);
         return;
     }
@@ -202,13 +200,18 @@ static void repeat(Visit *visit, Tracked *tracked)
                 run->number);
 }
 
+static void start(Visit *visit, Tracked *tracked)
+{
+    (kind_traits(tracked->build->kind)->has_own_branch ? dispatch_start : repeat)(visit, tracked);
+}
+
 static void cancel(Visit *visit, Tracked *tracked)
 {
     const Build *build = tracked->build;
     bool by_force = build->stops > 0;
     g_autoptr(GError) problem = NULL;
-    github_run_cancel(github_of(visit), tracked->repo, handle_get(build->handle, "run"), by_force,
-                      &problem);
+    github_run_cancel(actions_github(visit), tracked->repo, handle_get(build->handle, "run"),
+                      by_force, &problem);
     /* A run that is only just there refuses. One that refuses for good must not be asked for ever.
      */
     bool is_new = visit->now_ms - MAX(build->posted_ms, build->wanted_ms) < NEW_RUN_WITHIN_MS;
@@ -248,7 +251,8 @@ static JobCheck check(void *server, Pool *pool, const char *repo, G_GNUC_UNUSED 
 const Backend actions_backend = {
     .open = open_server,
     .observe = observe,
-    .start = repeat,
+    .prepare = dispatch_prepare,
+    .start = start,
     .stop = cancel,
     .diagnose = actions_readers,
     .link = page_of,

@@ -121,4 +121,4 @@ static bool read_artifacts(const Diagnosis *diagnosis, GError **error)
     return artifacts != NULL;
 }
 
-const DiagnosisReader actions_readers[] = { read_jobs, read_artifacts, NULL };
+const DiagnosisReader actions_readers[] = { read_jobs, actions_read_logs, read_artifacts, NULL };

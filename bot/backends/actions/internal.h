@@ -10,6 +10,26 @@ typedef struct {
     GithubClient *github;
 } Actions;
 
+static inline GithubClient *actions_github(const Visit *visit)
+{
+    return ((const Actions *)visit->server)->github;
+}
+
+/* actions.c */
+
+/* Sets `seen`, and makes the run's present attempt the build's. */
+void actions_see_run(const Visit *visit, Tracked *tracked, const GithubRun *run);
+
+/* dispatch.c: for builds with a branch of their own. */
+
+void dispatch_prepare(Visit *visit, Tracked *tracked);
+void dispatch_start(Visit *visit, Tracked *tracked);
+void dispatch_observe(Visit *visit, Tracked *tracked);
+
+/* logs.c */
+
+bool actions_read_logs(const Diagnosis *diagnosis, GError **error);
+
 /* diagnose.c */
 
 /* Of runs and of their jobs. */

@@ -160,13 +160,6 @@ static bool read_piece(const char *bytes, size_t size, void *context)
     return !download->is_cut;
 }
 
-/* The admin may have lowered it since the build began. */
-static int lines_to_keep(const Diagnosis *diagnosis)
-{
-    const RepoConfig *config = diagnosis->config;
-    return config ? MIN(diagnosis->build->log_lines, config->report.log_lines) : 0;
-}
-
 /* Of a log that is too long or too slow it also reads the end, where a machine's death is. */
 static bool read_one_log(const Diagnosis *diagnosis, JenkinsLog log, LogReading *reading,
                          GError **error)
@@ -174,7 +167,7 @@ static bool read_one_log(const Diagnosis *diagnosis, JenkinsLog log, LogReading 
     JenkinsClient *jenkins = client_of(diagnosis);
     Pool *pool = diagnosis->pool;
     Download download = {
-        log_reader_new(pool, MAX(lines_to_keep(diagnosis), 1), diagnosis->config),
+        log_reader_new(pool, MAX(diagnosis_log_lines(diagnosis), 1), diagnosis->config),
     };
     g_autoptr(GError) problem = NULL;
     if (!jenkins_log_read(jenkins, log, read_piece, &download, &problem) && !download.has_bytes) {
@@ -271,16 +264,13 @@ static bool read_log(const Diagnosis *diagnosis, GError **error)
 {
     Build *build = diagnosis->build;
     bool has_failed = build->verdict == VERDICT_FAILED;
-    bool shows_lines = has_failed && lines_to_keep(diagnosis) > 0;
+    bool shows_lines = has_failed && diagnosis_log_lines(diagnosis) > 0;
     if (!shows_lines && !build_may_be_machines_fault(build) && !may_have_skipped_stages(build))
         return true;
     LogReading reading;
     if (!read_logs(diagnosis, &reading, error))
         return false;
-    if (reading.has_slow_pattern)
-        log_warning("%s: a pattern in `report.errors` or `report.infrastructure` was too slow for "
-                    "some lines of a log of %s",
-                    diagnosis->repo, build->path);
+    diagnosis_note_slow_patterns(diagnosis, &reading);
     mark_skipped_stages(diagnosis->pool, build, reading.skipped_stages);
     if (has_failed)
         build->fault = reading.fault;

@@ -1,5 +1,6 @@
 #include "bot/policy/jobs_file.h"
 #include "bot/policy/pull/evaluation.h"
+#include "bot/policy/run/build_branch.h"
 
 static bool is_our_label(const Evaluation *eval, const char *label)
 {
@@ -137,9 +138,9 @@ static void evaluate(Evaluation *eval)
     }
     head_observe(eval);
     out->spends_control_tasks = true;
-    if (!pull->open || !config_covers_branch(eval->repo->branches, pull->base)) {
+    if (!pull->open || !target_is_covered(eval->repo, pull->base)) {
         const Pull *stored = eval->in->pull;
-        if (pull->open && stored->open && config_covers_branch(eval->repo->branches, stored->base))
+        if (pull->open && stored->open && target_is_covered(eval->repo, stored->base))
             commands_turn_away(eval);
         evaluation_end_run(eval, ENDING_UNCOVERED);
         out->spent_presses = eval->in->presses;

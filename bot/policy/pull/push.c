@@ -1,5 +1,5 @@
 /* Jobs that are started by pointing pull-request/N at the head. They run the pull request's own
- * pipeline files with the repository's secrets. */
+ * pipeline files with the repository's secrets, as dispatched workflows do. */
 #include "bot/policy/control.h"
 #include "bot/policy/pull/evaluation.h"
 
@@ -15,13 +15,19 @@ static bool is_pipeline_file(const RepoConfig *repo, const char *path)
            (list_size(patterns) && config_covers_path(patterns, path));
 }
 
+/* A job that is needed runs whatever its own `branches` say. */
 static bool has_branch_jobs(const Evaluation *eval)
 {
-    LIST_EACH (const JobConfig, job, eval->repo->jobs)
-        if (kind_traits(job->kind)->starts_by_push &&
+    bool has_needs = false, has_dispatched = false;
+    LIST_EACH (const JobConfig, job, eval->repo->jobs) {
+        const KindTraits *kind = kind_traits(job->kind);
+        if ((kind->starts_by_push || kind->has_own_branch) &&
             config_covers_branch(job->branches, eval->pull->base))
             return true;
-    return false;
+        has_needs |= list_size(job->needs) > 0;
+        has_dispatched |= kind->has_own_branch;
+    }
+    return has_needs && has_dispatched;
 }
 
 static bool rests_on_label(const Evaluation *eval)

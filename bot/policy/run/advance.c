@@ -32,6 +32,7 @@ static void want_build(const Advancing *advancing, Job *job, int64_t at_ms)
         .server = job->server,
         .path = job->path,
         .head = advancing->run->head,
+        .merged = advancing->run->checkout.merged,
         .base = advancing->run->checkout.base,
         .queue_timeout_ms = job->queue_timeout_ms,
         .timeout_ms = job->timeout_ms,

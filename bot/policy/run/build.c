@@ -59,8 +59,10 @@ void build_conclude_by_outcome(Build *build, const BuildOutcome *outcome, int64_
 
 bool build_may_be_machines_fault(const Build *build)
 {
+    /* The log of a workflow that a push starts is not read. */
+    const char *plain_failure = kind_traits(build->kind)->has_own_branch ? "failure" : "FAILURE";
     return build->verdict == VERDICT_FAILED && build->cause == CAUSE_RESULT &&
-           text_equal(build->detail, "FAILURE");
+           text_equal(build->detail, plain_failure);
 }
 
 void build_heed_fault(Build *build, bool was_retried)
@@ -88,7 +90,7 @@ bool cause_is_transient(Cause cause)
 {
     return cause == CAUSE_RESULT || cause == CAUSE_QUEUE_TIMEOUT || cause == CAUSE_LOST ||
            cause == CAUSE_NOT_QUEUED || cause == CAUSE_NO_AGENT || cause == CAUSE_NO_REVISION ||
-           cause == CAUSE_MACHINE;
+           cause == CAUSE_MACHINE || cause == CAUSE_NO_BRANCH;
 }
 
 int64_t build_waited_ms(const Build *build)

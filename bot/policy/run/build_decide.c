@@ -3,10 +3,12 @@
  *   wanted -> posting -> queued -> running -> done
  *
  * A build that a push starts goes from wanted to queued with the push. It is posted only if that
- * starts nothing, or if it is a repeat. */
+ * starts nothing, or if it is a repeat. One with its own branch stays wanted until that is pushed,
+ * and is posted only once: a retry is a new build, with a new branch. */
 #include "base/clock.h"
 #include "base/text.h"
 #include "bot/policy/run/build.h"
+#include "bot/policy/run/build_branch.h"
 
 enum {
     MOST_POSTS = 3,     /* Of one build, when the server shows no trace of the earlier ones. */
@@ -24,6 +26,11 @@ typedef struct {
 static bool starts_by_push(const Build *build)
 {
     return kind_traits(build->kind)->starts_by_push;
+}
+
+static bool has_own_branch(const Build *build)
+{
+    return kind_traits(build->kind)->has_own_branch;
 }
 
 static void set_wait(Build *build, Wait wait)
@@ -166,6 +173,23 @@ static void await_enabling(const Deciding *deciding)
 
 /* Before it starts. */
 
+static void await_own_branch(const Deciding *deciding)
+{
+    Build *build = deciding->build;
+    const BuildBranch *branch = deciding->seen->branch;
+    if (branch && !branch->due_at && text_is_set(branch->error)) {
+        finish_with_error(deciding, CAUSE_PUSH_REJECTED, branch->error);
+    } else if (branch && !branch->due_at) {
+        build->branch_pushed_ms = deciding->now_ms;
+        set_wait(build, WAIT_NONE);
+    } else if (branch || (build->wish == WISH_GO && build->wanted_ms <= deciding->now_ms &&
+                          !deciding->seen->is_covered_by_pause)) {
+        build->has_asked_for_branch = true;
+        set_wait(build, WAIT_BRANCH);
+        build->why = branch && branch->failures ? branch->error : NULL;
+    }
+}
+
 static void on_unasked(const Deciding *deciding)
 {
     Build *build = deciding->build;
@@ -177,6 +201,8 @@ static void on_unasked(const Deciding *deciding)
         finish_and_watch_for_start(deciding);
     } else if (build->wish == WISH_STOP) {
         finish(deciding);
+    } else if (build_lacks_branch(build)) {
+        await_own_branch(deciding);
     } else if (awaits_push && is_rejected) {
         finish_with_error(deciding, CAUSE_PUSH_REJECTED, push->error);
     } else if (awaits_push && push_is_at(push, &build->head)) {
@@ -187,6 +213,12 @@ static void on_unasked(const Deciding *deciding)
     } else if (deciding->seen->wait || awaits_push) {
         set_wait(build, deciding->seen->wait ?: WAIT_BRANCH);
     }
+}
+
+static void on_ready(const Deciding *deciding)
+{
+    if (!build_lacks_branch(deciding->build))
+        trigger(deciding);
 }
 
 static void on_no_answer(const Deciding *deciding)
@@ -216,11 +248,12 @@ static void give_up_on_trigger(const Deciding *deciding)
 {
     Build *build = deciding->build;
     bool never_ran = build->state == BUILD_POSTING || deciding->seen->is_forgotten;
-    if (never_ran)
+    if (never_ran || (has_own_branch(build) && !build->build_number))
         watch_for_doubles(deciding);
     if (deciding->seen->cause == CAUSE_JOB_DISABLED) {
         await_enabling(deciding);
-    } else if (never_ran && !build_is_settled(build) && build->posts < MOST_POSTS) {
+    } else if (never_ran && !build_is_settled(build) && build->posts < MOST_POSTS &&
+               !has_own_branch(build)) {
         build->state = BUILD_WANTED;
         build->absent_since_ms = 0;
         set_wait(build, WAIT_NONE);
@@ -411,10 +444,18 @@ static bool keep_watch(const Deciding *deciding)
 
 static void on_error(const Deciding *deciding)
 {
-    if (deciding->seen->cause == CAUSE_JOB_DISABLED)
+    Build *build = deciding->build;
+    const Observation *seen = deciding->seen;
+    if (seen->cause == CAUSE_JOB_DISABLED) {
         await_enabling(deciding);
-    else
-        finish_with_error(deciding, deciding->seen->cause, deciding->seen->detail);
+    } else if (seen->cause == CAUSE_NO_BRANCH &&
+               deciding->now_ms - build->branch_pushed_ms < seen->pace.start_ms) {
+        /* The server has yet to hear of the push. It did nothing, so the trigger does not count. */
+        build->state = BUILD_WANTED;
+        build->posts--;
+    } else {
+        finish_with_error(deciding, seen->cause, seen->detail);
+    }
 }
 
 static void on_accepted(const Deciding *deciding)
@@ -437,7 +478,7 @@ static void on_stop_heard(const Deciding *deciding)
 void build_wait_for_slot(Build *build, int64_t now_ms)
 {
     if (build->state == BUILD_WANTED && build->wish == WISH_GO && !starts_by_push(build) &&
-        build->wanted_ms <= now_ms && build->wait != WAIT_DISABLED)
+        !build_lacks_branch(build) && build->wanted_ms <= now_ms && build->wait != WAIT_DISABLED)
         set_wait(build, WAIT_SLOT);
 }
 
@@ -447,7 +488,7 @@ BuildAction build_decide(const Build *build, const Observation *seen, int64_t no
         [SEEN_UNASKED] = on_unasked,
         [SEEN_NO_ANSWER] = on_no_answer,
         [SEEN_ERROR] = on_error,
-        [SEEN_READY] = trigger,
+        [SEEN_READY] = on_ready,
         [SEEN_BUSY] = on_busy,
         [SEEN_ACCEPTED] = on_accepted,
         [SEEN_REPLY_LOST] = on_reply_lost,

@@ -129,10 +129,12 @@ static bool any_value_holds(const List *pairs, const Sha *sha)
     return false;
 }
 
-/* A job that is not told the target's commit cannot have made the run's merge. */
+/* A job that is not told the target's commit cannot have made the run's merge, unless the bot
+ * has pushed that for it. */
 static bool was_built_on_runs_tree(const Run *run, const Job *job)
 {
-    return !job->carried_from && (sha_equal(&run->head, &run->checkout.merged) ||
+    return !job->carried_from && (kind_traits(job->kind)->has_own_branch ||
+                                  sha_equal(&run->head, &run->checkout.merged) ||
                                   any_value_holds(job->offered, &job->target) ||
                                   any_value_holds(job->parameters, &job->target));
 }

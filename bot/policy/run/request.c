@@ -63,9 +63,27 @@ static Objection compose(Pool *pool, Build *build, const Job *job, const List *d
     return (Objection){ CAUSE_NONE };
 }
 
+/* GitHub refuses an input that the workflow does not declare, and does not list those that it does.
+ * So a workflow gets its own parameters and no others; its branch tells it the commit. */
+static Objection compose_inputs(Pool *pool, Build *build, const Job *job)
+{
+    build->form = pool_list(pool);
+    List *sent = pool_list(pool);
+    LIST_EACH (const Pair, pair, job->parameters) {
+        if (list_has(job->unsafe, pair->name))
+            return (Objection){ CAUSE_UNSAFE_VALUE, pair->name };
+        pairs_set(pool, build->form, pair->name, pair->value);
+        pairs_set(pool, sent, pair->name,
+                  build_name_suggests_password(pair->name) ? BUILD_BLANKED : pair->value);
+    }
+    build->sent = sent;
+    return (Objection){ CAUSE_NONE };
+}
+
 bool build_compose(Pool *pool, Build *build, const Job *job, const List *declared, int64_t now_ms)
 {
-    Objection objection = compose(pool, build, job, declared);
+    Objection objection = kind_traits(build->kind)->on_jenkins ? compose(pool, build, job, declared)
+                                                               : compose_inputs(pool, build, job);
     if (objection.cause == CAUSE_NONE)
         return true;
     build->sent = build->form = NULL;

@@ -102,7 +102,7 @@ static Obstacle obstacle_of(const Line *line, const LineBuild *build, int64_t no
         return OBSTACLE_PAUSE;
     if (build->wait == WAIT_DISABLED)
         return OBSTACLE_DISABLED;
-    if (kind_traits(build->kind)->starts_by_push)
+    if (kind_traits(build->kind)->starts_by_push || build->wait == WAIT_BRANCH)
         return OBSTACLE_PUSH;
     return build->wanted_ms > now_ms ? OBSTACLE_DELAY : OBSTACLE_NONE;
 }

@@ -34,7 +34,7 @@ json_t *api_health(Call *call, G_GNUC_UNUSED GError **error)
 static json_t *show_server(Call *call, const void *item, GError **error)
 {
     const ServerTally *tally = item;
-    const ServerConfig *server = config_server(call->view.config, tally->server);
+    const ServerConfig *server = config_limits(call->view.config, tally->server);
     const Line *line = server && list_size(server->runners)
                            ? store_line(call->store, call->pool, tally->server, error)
                            : NULL;
@@ -81,7 +81,7 @@ json_t *api_queue(Call *call, GError **error)
         const Line *line = store_line(call->store, call->pool, name, error);
         if (!line)
             return NULL;
-        forecast_line(call->pool, line, config_server(call->view.config, name), call->view.now_ms);
+        forecast_line(call->pool, line, config_limits(call->view.config, name), call->view.now_ms);
         g_ptr_array_extend(builds, line->builds, NULL, NULL);
     }
     forecast_sort(builds);

@@ -26,7 +26,7 @@ static void check_repo(Pool *pool, const Config *config, const RepoConfig *repo)
     LIST_EACH (const JobConfig, job, repo->jobs) {
         require_text(job->name);
         require_text(job->job);
-        REQUIRE(job->kind == KIND_WORKFLOW || config_server(config, job->server));
+        REQUIRE(!kind_traits(job->kind)->on_jenkins || config_server(config, job->server));
         REQUIRE(!job->manual || !job->required);
         LIST_EACH (const char, need, job->needs)
             REQUIRE(g_hash_table_contains(names, need) && !g_str_equal(need, job->name));

@@ -72,14 +72,17 @@ GitHub's merge queue. It lands a group once `required_contexts` pass on it; with
   `merge_group` is sent only where an App is installed.
 repo.actions: .add_workflow("pr.yml", branches="pull-request/*", jobs=["build"]) .runs
   .wait_for_run(sha, attempt=1, file=None) .hide_new_runs()   each misses one listing anyway
-run: .attempt .status .conclusion .jobs (.name .attempt .notices) .url .cancels .reruns
+  .add_workflow(..., inputs=["name", "required!"]) also takes dispatches .wait_for_dispatch(number)
+  .branch_delay = 1 (dispatches that do not know a new branch) .run_details = "given"
+run: .attempt .status .conclusion .url .cancels .reruns .branch .sha .inputs .await_runner()
+  .jobs (.name .attempt .notices .errors .log, which github.log_host serves)
   .start() .finish(conclusion=None, failing=[names], seconds=0) .add_artifact(name) -> its page
   .ignores_cancel = False .lag_reads() .wait_until_cancelled()
 
 Each `lag_*(times=None)` keeps showing what is true now, for `times` reads or until the returned
 Lag is cleared; it is also a context manager. `hide(times)` answers 404 in the same way.
 
-Left out: a check run's own buttons, the logs and webhooks of Actions, a merge queue's limits and
+Left out: a check run's own buttons, the webhooks of Actions, a merge queue's limits and
 timeout, the issue timeline and the API for webhook deliveries; an App's other single permissions,
 own webhook and quota per installation.
 """

@@ -83,6 +83,8 @@ def _dispatch(call: Call) -> Response:
     value = route.handler(call, *parts)
     if value is None:
         return Response(204)
+    if call.status == 302:
+        return Response(302, headers=call.headers)
     response = Response.of_json(call.status, value)
     return _conditional(call, response) if route.method == "GET" else response
 

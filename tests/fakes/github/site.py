@@ -8,6 +8,7 @@ from typing import Any, Optional, Union
 
 from ..server import Request, Response, Server
 from . import rest, smart_http
+from .actions import LogHost
 from .app import App
 from .auth import Auth
 from .clock import Clock
@@ -32,6 +33,7 @@ class GitHub(Server):
         self.app: Optional[App] = None
         self.limits = Limits(self.clock)
         self.webhooks = Webhooks(self)
+        self._log_host: Optional[LogHost] = None
         self.page_cap = 100
         self.files_cap = 3000
         self.commits_cap = 250
@@ -64,7 +66,17 @@ class GitHub(Server):
 
     def close(self) -> None:
         self.webhooks.close()
+        if self._log_host:
+            self._log_host.close()
         super().close()
+
+    @property
+    def log_host(self) -> LogHost:
+        with self.lock:
+            if not self._log_host:
+                self._log_host = LogHost()
+                self._log_host.violations = self.violations
+            return self._log_host
 
     @property
     def writes(self) -> list[Request]:
