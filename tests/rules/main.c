@@ -13,6 +13,7 @@ int main(void)
     rules_of_merging();
     rules_of_queues();
     rules_of_branches();
+    rules_of_dispatched_workflows();
     rules_of_dispatch();
     rules_of_controls();
     rules_of_check_runs();

@@ -14,6 +14,7 @@ void rules_of_merging(void);
 void rules_of_controls(void);
 void rules_of_queues(void);
 void rules_of_branches(void);
+void rules_of_dispatched_workflows(void);
 void rules_of_dispatch(void);
 void rules_of_check_runs(void);
 void rules_of_standing(void);

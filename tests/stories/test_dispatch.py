@@ -1,6 +1,7 @@
 """`dispatch: true`. test_backends.py tells the stories that hold for every kind of job."""
 
 import re
+import shutil
 
 import pytest
 
@@ -81,8 +82,8 @@ def test_the_merge_is_tested_on_a_branch_of_its_own(idle_bot, github, actions, d
     pull.wait_for_status("pending", containing="Waiting for GitHub Actions to start the run")
 
     run.finish()
-    assert pull.wait_for_status("success").target_url.startswith(run.url)
-    assert f"was tested against `{BRANCH}`" in pull.wait_for_comment("passed").body
+    pull.wait_for_status("success")
+    assert run.url in pull.wait_for_comment(f"was tested against `{BRANCH}`").body
     wait_until_tidy(bot)
     assert actions.runs == [run]
 
@@ -115,6 +116,19 @@ def test_a_matrix_with_needs_paths_labels_and_a_runner_limit(idle_bot, github, a
 
     pull.label("long")
     assert actions.wait_for_dispatch(4).inputs == {"cxx": "all"}
+
+
+def test_a_later_job_gets_the_same_merge_from_a_new_mirror(idle_bot, github, actions):
+    pull, = open_behind(github)
+    bot = start(idle_bot, job(), job(name="later", needs=["ci"], parameters={"cxx": "gcc"}),
+                backfill=True)
+    first = actions.wait_for_dispatch()
+    bot.stop()
+    shutil.rmtree(bot.state_dir / "mirrors")
+    github.repo.commit(BRANCH, {"newest": "text\n"}, "Move the target again")
+    first.finish()
+    bot.start()
+    assert actions.wait_for_dispatch(2).sha == first.sha != pull.head
 
 
 def test_each_refusal_is_an_error_that_names_its_cause(idle_bot, github, actions):
@@ -262,6 +276,7 @@ def test_a_label_does_not_start_changed_workflow_files(idle_bot, github, actions
 
 
 def test_a_pause_and_a_rate_limit_only_delay_it(idle_bot, github, actions):
+    actions.branch_delay = 0
     bot = start(idle_bot)
     admin(bot, "pause", "--server", "actions")
     pull = github.open_pull(author="maintainer")
@@ -276,7 +291,7 @@ def test_a_pause_and_a_rate_limit_only_delay_it(idle_bot, github, actions):
     bot.jump(HOUR_S + 120)
     actions.wait_for_dispatch().finish()
     pull.wait_for_status("success")
-    assert len(bot.query("SELECT 1 FROM builds")) == 1, bot.log
+    assert len(bot.query("SELECT 1 FROM builds")) == 1
 
 
 def test_waiting_for_a_runner_midway_is_not_running(idle_bot, github, actions):
@@ -331,6 +346,18 @@ def test_a_fault_of_the_runner_is_retried(idle_bot, github, actions, log, errors
     actions.wait_for_dispatch(2).finish()
     pull.wait_for_status("success")
     assert "failure" not in [status.state for status in pull.statuses(TEST)]
+
+
+def test_a_log_that_cannot_be_read_leaves_the_failure(idle_bot, github, actions):
+    bot = start(idle_bot, report={"log_lines": 20})
+    outage = github.log_host.fail("GET", "", 503, times=None)
+    pull = github.open_pull(author="maintainer")
+    actions.wait_for_dispatch().finish("failure")
+    outage.wait_until_hit()
+    bot.jump(60)
+    bot.wait_for_log("not fully explained: .*the server that has the log answers HTTP 503")
+    pull.wait_for_comment("1 of 1 job failed")
+    assert "urlSignature" not in bot.log and len(actions.runs) == 1
 
 
 def test_a_pass_of_another_commit_does_not_count(idle_bot, github, actions):

@@ -35,7 +35,7 @@ REFUSED = {
     "UTF-16": (lambda text: text.encode("utf-16"), "UTF-8"),
     "tabs to indent": (lambda text: text.replace("\n  ", "\n\t").encode(), r"\btab"),
     "a no-break space": (
-        lambda text: text.replace("\njenkins:", "\njenkins\xa0:").encode(), "no-break space"),
+        lambda text: text.replace("\ngithub:", "\ngithub\xa0:").encode(), "no-break space"),
 }
 
 

@@ -142,6 +142,17 @@ def test_a_late_test_merge_overrules_a_conflict_for_the_bot_and_its_jobs(
         agent.target, agent.pull.head)
 
 
+def test_a_dispatched_workflow_gets_the_merge_that_overruled_a_conflict(idle_bot, github):
+    github.mergeable_delay = 0
+    github.repo.actions.add_workflow("pr.yml", inputs=[])
+    idle_bot.repo_config.update(jobs=[{"workflow": "pr.yml", "dispatch": True}], backfill=True)
+    pull, target = open_false_conflict(github.repo)
+    idle_bot.start()
+    run = github.repo.actions.wait_for_dispatch()
+    assert github.repo.parents(run.sha) == [target, pull.head]
+    assert github.repo.tree(run.sha) == github.repo.objects.merge(target, pull.head)
+
+
 def test_only_a_test_merge_of_the_same_two_commits_counts(agent, github):
     repo = agent.pull.repo
     agent.pull, agent.target = open_false_conflict(repo)

@@ -5,6 +5,7 @@ SENT_BY_THE_BOT = set("""
     actions/cancel-workflow-run actions/force-cancel-workflow-run actions/get-workflow-run
     actions/list-jobs-for-workflow-run actions/list-workflow-run-artifacts
     actions/list-workflow-runs-for-repo actions/re-run-workflow actions/re-run-workflow-failed-jobs
+    actions/create-workflow-dispatch actions/download-job-logs-for-workflow-run
     apps/create-installation-access-token apps/get-authenticated apps/get-repo-installation
     actions/get-workflow issues/list-labels-for-repo repos/list-webhooks teams/list-members-in-org
     checks/list-annotations git/get-ref git/get-commit git/list-matching-refs

@@ -23,6 +23,8 @@ STORIES = """
     workflows: the_life_of_a_pull_request_with_no_jenkins
     workflows: a_superseded_run_is_cancelled_and_then_forced
     workflows: a_retest_repeats_the_failed_jobs_and_retest_all_every_job
+    dispatch: the_merge_is_tested_on_a_branch_of_its_own[ignored]
+    dispatch: a_failure_is_explained_and_a_retest_is_a_new_run
     trust: only_a_trusted_author_needs_no_inspection[teams]
     trust: only_a_trusted_author_needs_no_inspection[orgs]
     trust: a_deleted_fork_needs_inspecting_and_can_then_be_tested

@@ -35,11 +35,13 @@ class Recording:
 
     @property
     def operations(self) -> set[str]:
-        """Those that succeeded. A question whose yes is 204 has 404 for its no."""
+        """Those that succeeded. A question whose yes is 204 has 404 for its no, and a
+        download has 302."""
         return {
             operation.id for operation, status, _ in list(self.replies)
-            if status < 300 or (status == 404 and operation.method == "GET"
-                                and "204" in operation.spec["responses"])
+            if status < 300 or (status == 302 and "302" in operation.spec["responses"])
+            or (status == 404 and operation.method == "GET"
+                and "204" in operation.spec["responses"])
         }
 
     def faults(self) -> list[str]:
