@@ -24,8 +24,9 @@ static bool fetch(git_repository *mirror, const Pushing *pushing, const Sha *sha
     List *wanted = git_connection_refs_at(pushing->pool, connection, sha);
     if (!wanted->len && git_connection_by_sha(connection) == GIT_BY_SHA_ALL)
         list_add(wanted, sha->hex);
-    if (!git_connection_download(connection, wanted, error))
+    if (!git_connection_download(connection, wanted, error) && !error_is(*error, ERROR_NOT_FOUND))
         return false;
+    g_clear_error(error);
     if (!git_mirror_has(mirror, sha))
         return error_set(error, ERROR_REFUSED, "the git server no longer has commit %.7s",
                          sha->hex);

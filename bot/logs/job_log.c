@@ -15,7 +15,8 @@ struct JobLog {
 
 static const char *after(const char *line, const char *prefix)
 {
-    return g_str_has_prefix(line, prefix) ? line + strlen(prefix) : NULL;
+    size_t size = strlen(prefix);
+    return strncmp(line, prefix, size) == 0 ? line + size : NULL;
 }
 
 /* Each line starts with a time such as 2024-01-01T00:00:00.1234567Z, and the first with a BOM. */

@@ -180,7 +180,8 @@ def check_request(request: Request) -> list[str]:
 def check_reply(operation: Operation, status: int, body: bytes) -> list[str]:
     listed = operation.spec["responses"].get(str(status))
     schema = listed and _schema_of(_resolve(listed))
-    if not schema and status >= 300 and status != 304:
+    is_link = listed and status == 302  # A download's answer, which has no body.
+    if not schema and status >= 300 and status != 304 and not is_link:
         # Many real refusals and redirects are not listed.
         schema = {"$ref": "#/components/schemas/basic-error"}
     if not listed and status < 300:
