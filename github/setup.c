@@ -153,6 +153,25 @@ const GithubAccount *github_account(GithubClient *github, Pool *pool, const char
     return github_read_one(github, pool, repo, path, &shape, error);
 }
 
+static bool take_file(GithubHarvest *harvest, const json_t *object)
+{
+    GithubFile file = { .path = json_copy_text(harvest->pool, object, "path") };
+    if (text_equal(json_text(object, "encoding"), "base64"))
+        file.text =
+            pool_take(harvest->pool, g_base64_decode(json_text(object, "content"), &file.size));
+    KEEP(harvest, file);
+    return *file.path;
+}
+
+const GithubFile *github_file(GithubClient *github, Pool *pool, const char *repo, const char *path,
+                              GError **error)
+{
+    static const GithubShape shape = { "file", "path encoding content", take_file };
+    g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
+    return github_read_one(github, pool, repo,
+                           github_repo_path(pool, repo, "/contents/%s", escaped), &shape, error);
+}
+
 bool github_team_is_visible(GithubClient *github, const char *repo, const char *team,
                             GError **error)
 {

@@ -112,6 +112,16 @@ typedef struct {
 const GithubAccount *github_account(GithubClient *github, Pool *pool, const char *repo,
                                     const char *login, GError **error);
 
+typedef struct {
+    const char *text; /* NULL unless it is a plain file of at most 1 MB. */
+    size_t size;
+    const char *path; /* Another than was asked for, if that is a link. */
+} GithubFile;
+
+/* On the default branch. ERROR_NOT_FOUND if there is none. */
+const GithubFile *github_file(GithubClient *github, Pool *pool, const char *repo, const char *path,
+                              GError **error);
+
 /* Whether we can see who is in `team`, which is "org/slug". */
 bool github_team_is_visible(GithubClient *github, const char *repo, const char *team,
                             GError **error);

@@ -51,7 +51,9 @@ void check_jenkins(Check *check);
 void check_branches(Check *check, const RepoConfig *repo, const GithubRepoSetup *setup);
 void check_required(Check *check, const RepoConfig *repo, const GithubRepoSetup *setup);
 
-/* `name` is the repository's present one. */
+/* `name` is the repository's present one. The first returns the repository with its file's jobs,
+ * which from then on has its place in the configuration. */
+const RepoConfig *check_jobs_file(Check *check, const RepoConfig *repo, const char *name);
 void check_people(Check *check, const RepoConfig *repo, const char *name);
 void check_repo_hooks(Check *check, const RepoConfig *repo, const char *name);
 void check_app_events(Check *check, const RepoConfig *repo, const List *events);

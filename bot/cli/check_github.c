@@ -211,6 +211,10 @@ static void check_labels(Check *check, const RepoConfig *repo, const char *name)
                   list_join(check->pool, missing, ", "));
     else
         check_say(check, FINDING_OK, repo->name, "it has the bot's labels");
+    LIST_EACH (const char, label, present ? repo->job_labels : NULL)
+        if (!list_has_name(present, label))
+            check_say(check, FINDING_WARNING, repo->name,
+                      "it has no label `%s`, which a job's `if_labels` names; create it", label);
 }
 
 static void check_workflows(Check *check, const RepoConfig *repo, const char *name)
@@ -218,10 +222,6 @@ static void check_workflows(Check *check, const RepoConfig *repo, const char *na
     GHashTable *seen = pool_table(check->pool);
     void *actions =
         actions_backend.open(check->pool, check->config, NULL, check->github, &(Pace){ 0 });
-    if (config_lacks_jobs_file(repo) && check->forge->has_actions)
-        check_say(check, FINDING_UNKNOWN, repo->name,
-                  "workflows in %s need further permissions; check them with `--jobs-file`",
-                  repo->jobs_file.path);
     LIST_EACH (const JobConfig, job, repo->jobs) {
         if (kind_traits(job->kind)->on_jenkins ||
             !g_hash_table_add(seen, (char *)pool_printf(check->pool, "%d %s", job->kind, job->job)))
@@ -282,6 +282,7 @@ static void check_repo(Check *check, const RepoConfig *repo)
     if (*setup->default_branch)
         g_hash_table_insert(check->default_branches, (char *)repo->name,
                             (char *)setup->default_branch);
+    repo = check_jobs_file(check, repo, setup->name);
     if (github->app.id)
         check_app(check, repo, setup->name);
     else

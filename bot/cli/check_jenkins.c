@@ -201,10 +201,6 @@ static void check_jobs(Check *check, const RepoConfig *repo)
         list_add(names, job->name);
         g_hash_table_insert(configs, (char *)job->name, job);
     }
-    if (config_lacks_jobs_file(repo))
-        check_say(check, FINDING_UNKNOWN, repo->name,
-                  "the jobs of %s were not checked; give a copy of it with --jobs-file",
-                  repo->jobs_file.path);
     Run run = sample_run(check, repo);
     Plan plan = plan_jobs(pool, check->config, repo, &run, names);
 

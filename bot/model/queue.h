@@ -19,9 +19,10 @@ typedef enum {
     ENTRY_CLASHING,  /* It conflicts, but perhaps only with one ahead that may not land. */
     ENTRY_PASSED,    /* It lands after those ahead of it. */
     ENTRY_LANDING,   /* Its own worker may make the merge call. */
-    /* In these two it is ejected, and stays only until its own worker has heard. */
+    /* In these three it is ejected, and stays only until its own worker has heard. */
     ENTRY_FAILED, /* It breaks `job`, as `run` shows. */
     ENTRY_CONFLICTING,
+    ENTRY_UNTESTED, /* `job` has left the configuration before it had passed. */
 } EntryState;
 
 /* Of a pull request. It is read only for people to look at. */
@@ -59,7 +60,8 @@ typedef struct {
 
 static inline bool entry_is_ejected(const QueueEntry *entry)
 {
-    return entry->state == ENTRY_FAILED || entry->state == ENTRY_CONFLICTING;
+    return entry->state == ENTRY_FAILED || entry->state == ENTRY_CONFLICTING ||
+           entry->state == ENTRY_UNTESTED;
 }
 
 /* Why a pull request has left its queue. */

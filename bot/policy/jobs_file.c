@@ -46,7 +46,8 @@ static bool was_refused(const Job *job)
         return false;
     return build->cause == CAUSE_NO_ACCESS || build->cause == CAUSE_HEAD_NOT_SENT ||
            build->cause == CAUSE_UNDECLARED || build->cause == CAUSE_BAD_VALUE ||
-           build->cause == CAUSE_SAME_REQUEST;
+           build->cause == CAUSE_SAME_REQUEST || build->cause == CAUSE_NO_WORKFLOW ||
+           build->cause == CAUSE_NOT_DISPATCHED;
 }
 
 static bool needs_any(const Job *job, GHashTable *names)

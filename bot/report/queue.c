@@ -175,6 +175,11 @@ static const char *ejection(const Report *report, const QueueEntry *entry)
                            "Left the queue: job %.40s passes without this change, and not with it. "
                            "Push a fix, or comment /retest",
                            entry->job);
+    if (entry->state == ENTRY_UNTESTED)
+        return pool_printf(pool,
+                           "Left the queue: job %.40s left the configuration before it had "
+                           "passed. Comment /retest to go on",
+                           entry->job);
     if (!list_size(entry->conflicts))
         return pool_printf(pool, "Left the queue: it shares no history with %s", base);
     return pool_printf(pool,

@@ -158,6 +158,12 @@ void queue_pull_ejection(const Report *report, GString *comment, const Run *run)
 {
     if (run)
         add_failure(report, comment, report->snapshot->entry, run);
+    else if (report->snapshot->entry->state == ENTRY_UNTESTED)
+        g_string_append_printf(
+            comment,
+            "The job %s left the configuration before it had passed in the queue. "
+            "If this change may do without it, comment `/retest`.\n\n",
+            md_code(report->pool, report->snapshot->entry->job));
     else
         add_conflict(report, comment, report->snapshot->entry);
 }

@@ -144,6 +144,10 @@ static Status unsuccessful(const Report *report, const Run *run)
     Status status = { .state = failed ? STATE_FAILURE : STATE_ERROR };
     if (run->verdict == VERDICT_CANCELLED) {
         status.description = cancelled(pool, run);
+    } else if (!job && verdict_missed_job(run)) {
+        status.description =
+            pool_printf(pool, "Not tested: a job left the configuration before it had passed: %s",
+                        verdict_missed_job(run)->name);
     } else if (!job) {
         status.description =
             pool_printf(pool, "Not tested: no job is configured for %s; an admin must add one",

@@ -450,6 +450,12 @@ static void batches(void)
     QUEUE("a redefined job starts again, without its failures", TWO, enter("1"), FAIL("a:1"),
           PASS("b:1"), configure(SETTINGS("depth: 1", "{name: a, job: other}, b")), woken(),
           counts(4, 1), FAIL("a:1"), runs("a:1"));
+    QUEUE("a job that goes before it has passed lands nothing", TWO, enter("12"), PASS("a:12"),
+          configure(ONE), woken(), ejected("12"), runs(""));
+    QUEUE("nor does one that has failed", TWO, enter("1"), PASS("a:1"), FAIL("b:1"), FAIL("b:1"),
+          configure(ONE), woken(), ejected("1"), runs(""));
+    QUEUE("one that has passed may go", TWO, enter("1"), PASS("b:1"), configure(ONE), woken(),
+          PASS("a:1"), LANDS(1));
     QUEUE("a new job must pass too", ONE, enter("1"), PASS("a:1"), configure(TWO), woken(),
           has_turn(1, false), runs("b:1"));
     QUEUE("without a queue all is cleared away", ONE, enter("12"), configure(""), woken(), runs(""),

@@ -364,8 +364,6 @@ def test_a_contributor_tries_a_file_with_no_configuration(tmp_path):
 def test_check_takes_a_file_with_the_admins_configuration(idle_bot, jenkins):
     bot = use_file(idle_bot, ONE)
     file = bot.directory / "jobs.yaml"
-    assert f"the jobs of {PATH} were not checked" in bot.run("check").stdout
-
     file.write_text(DEPLOY)
     refused = bot.run("check", "--offline", "--jobs-file", file)
     assert refused.returncode and "jobs.yaml:3:23: the Jenkins job `deploy`" in refused.stderr
@@ -376,3 +374,18 @@ def test_check_takes_a_file_with_the_admins_configuration(idle_bot, jenkins):
     assert "cannot replace it" in bot.run("check", "--offline", "--jobs-file", file).stderr
     del bot.repo_config["jobs_file"]
     assert "sets no `jobs_file`" in bot.run("check", "--offline", "--jobs-file", file).stderr
+
+
+def test_check_reads_the_default_branchs_file(idle_bot, github):
+    bot = use_file(idle_bot)
+    for text, status, finding in [
+        (None, 1, "commit the file to the default branch"),
+        (ONE + "#" * 1024 * 1024, 1, "at most 1 MB"),
+        (DEPLOY, 1, f"{PATH}:3:23: the Jenkins job `deploy`"),
+        ("jobs: [ci-absent]", 1, "ci-absent"),
+        (ONE + "  - {name: ci-two, if_labels: [gpuu]}\n", 0, "it has no label `gpuu`"),
+    ]:
+        if text:
+            github.repo.commit(BRANCH, {PATH: text})
+        result = bot.run("check")
+        assert (result.returncode, finding in result.stdout) == (status, True), result.stdout

@@ -171,6 +171,8 @@ static const struct {
     { "2026年1月2日(金) 10:00 A ***@***.***>:", true },
     { "From: A\nSent: 02 January 2026 10:00\nSubject: Re: x", false },
     { "From: A\nSent: Friday\nSubject: Re: x", false },
+    { "From: A\nSent: Monday, 4 January 2027\nSubject: Faster solver", false },
+    { "差出人: A\n送信日時: 2027年1月4日\n件名: Faster solver", false },
     { "Signed-off-by: A <a@x.org>\nReviewed-by: B <b@x.org>\nTested-by: C <c@x.org>", false },
     { "On 2 Jan 2026, at 10:00, A ***@***.***> wrote:\n\n> Please inspect", false },
     { "Le 2 janv. 2026 10 h 00, A ***@***.***> a écrit :Bonjour", false },

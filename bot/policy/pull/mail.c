@@ -11,7 +11,8 @@ enum {
 
 typedef enum {
     SHAPE_ADDRESS,
-    SHAPE_DATE,
+    SHAPE_DATE, /* With a time of day. */
+    SHAPE_YEAR,
     SHAPE_FIELD,       /* "From: ...", "**Von:** ...", "发件人：...", "| From | ... |" */
     SHAPE_SUBJECT,     /* "Objet : Re: ...", or one that names a repository or a pull request. */
     SHAPE_ATTRIBUTION, /* "On Monday, someone wrote:" */
@@ -29,6 +30,7 @@ static const char *const patterns[SHAPE_COUNT] = {
     [SHAPE_DATE] =
         "\\d[:：.h]\\d\\d.*\\b(19|20)\\d\\d(?!\\d)|(?<!\\d)(19|20)\\d\\d(?!\\d).*\\d[:：.h]"
         "\\d\\d|\\d[/.-]\\d\\d?[/.-]\\d.*\\d:\\d\\d",
+    [SHAPE_YEAR] = "(?<![0-9A-Za-z])20\\d\\d(?![0-9]|\\.\\d)",
     [SHAPE_FIELD] = "^[\\s\\p{Cf}*_]*+\\pL[\\pL\\pM\\p{Cf}\\h.'-]{0,30}[*_]*+[:：](?!//)"
                     "|^\\|\\h*+\\pL[\\pL\\pM\\h]{0,30}\\|",
     [SHAPE_SUBJECT] =
@@ -111,6 +113,8 @@ static Likeness is_header(const Line *line, guint count)
         has(shapes, SHAPE_HIDDEN) || has(shapes, SHAPE_DATE) || has(shapes, SHAPE_SUBJECT);
     if (fields >= 3 && has_address && has_detail)
         return MAIL_YES;
+    if (fields >= 3 && has(shapes, SHAPE_YEAR))
+        return MAIL_PERHAPS;
     return fields >= 2 && (has_address || has_detail) ? MAIL_PERHAPS : MAIL_NO;
 }
 

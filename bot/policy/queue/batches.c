@@ -96,8 +96,33 @@ static void cut_short(Job *job)
     job->is_cut_short = true;
 }
 
+static bool has_passed_with(const QueueEvaluation *eval, int number, const char *name)
+{
+    LIST_EACH (const Run, run, eval->out->runs) {
+        const Job *job = !run->ending && holds(run, number) ? run_job(run, name) : NULL;
+        if (job && job_build(job) && job_build(job)->verdict == VERDICT_PASSED)
+            return true;
+    }
+    return false;
+}
+
+/* A change of the admin's must not merge what a job has yet to pass. A new version of the jobs
+ * file may, since that is a reviewed change to the target. */
+static void eject_those_that_owe(QueueEvaluation *eval, const Run *run, const char *job)
+{
+    if (!eval->tip || !sha_equal(&run->jobs_file.version, &eval->tip->jobs_file.version))
+        return;
+    LIST_EACH (QueueEntry, entry, eval->stacked) {
+        if (entry_is_ejected(entry) || !holds(run, entry->number) ||
+            has_passed_with(eval, entry->number, job))
+            continue;
+        entries_eject(eval, entry, ENTRY_UNTESTED);
+        entry->job = job;
+    }
+}
+
 /* A result is a fact about a job's definition, so it goes when that changes. */
-static void drop_redefined(const QueueEvaluation *eval, Run *run)
+static void drop_redefined(QueueEvaluation *eval, Run *run)
 {
     RunContext context = context_of(eval, run, NULL);
     Plan plan = plan_jobs(eval->pool, context.config, context.repo, run, context.requested);
@@ -105,6 +130,8 @@ static void drop_redefined(const QueueEvaluation *eval, Run *run)
     LIST_EACH (Job, job, run->jobs) {
         const Job *now = g_hash_table_lookup(planned, job->name);
         if (job->state != JOB_DROPPED && !(now && text_equal(now->definition, job->definition))) {
+            if (!now)
+                eject_those_that_owe(eval, run, job->name);
             advance_stop_job(job, JOB_DROPPED);
             run->planned_for = NULL;
         }

@@ -245,6 +245,8 @@ static QueueStage evaluate(QueueEvaluation *eval)
     else
         LIST_EACH (Run, run, eval->out->runs)
             run_hold_builds(run);
+    entries_line_up(eval); /* That may have taken some out. */
+    batches_drop_departed(eval);
     const QueueEntry *last = list_last(eval->out->entries);
     if (!last || !last->place) {
         batches_drop_outdated(eval);

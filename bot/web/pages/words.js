@@ -65,7 +65,7 @@ export const admittedBy = (run) =>
 export function startedFor(run) {
   const by = run.asked_by ? ` by ${run.asked_by}` : "", pulls = pullNumbers(run.pulls);
   return {
-    merge_queue: pulls ? `Merged with ${pulls}` : "The target by itself",
+    merge_queue: pulls ? `Tested with ${pulls}` : "The target by itself",
     merge_group: `GitHub's group of ${pulls}`,
     new_head: "New commit", retest: `Retest${by}`, retest_all: `Full retest${by}`,
     merge_line: "Retest for its turn to merge", target_fixed: "Retest after the target was fixed",

@@ -206,7 +206,7 @@ def test_the_queue_leads_to_a_batch_and_to_its_merge_queue(idle_bot, browser):
     browser.emulate(PHONE)
     browser.open(f"{dashboard.url}/#/queue", name)
     browser.click("main a", name)
-    for text in "Merged with #1, #2", "0 / 1":
+    for text in "Tested with #1, #2", "0 / 1":
         browser.wait_for_text(text)
     assert browser.driver.current_url == f"{page}/runs/1?job=gcc"
     assert not browser.overflows()

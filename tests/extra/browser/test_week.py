@@ -92,7 +92,7 @@ class Reader:
         self.browser.wait_for_text("Halo.FourRanks")
         numbers = ", ".join(f"#{pull.number}" for pull in week.searched)
         self.sees(f"repos/{REPO}/merge-queues/{NEXT}", "The search for what breaks mpi",
-                  f"Merged with {numbers}: failed", ": running")
+                  f"Tested with {numbers}: failed", ": running")
         self.sees(f"repos/{REPO}/branches/{RELEASE}", f"last good {week.last_good[:10]}",
                   f"first bad {week.first_bad[:10]}", "Broken before")
 

@@ -15,7 +15,7 @@ SENT_BY_THE_BOT = set("""
     pulls/check-if-merged pulls/get pulls/list pulls/list-reviews pulls/merge
     reactions/create-for-issue-comment
     repos/create-commit-status repos/get repos/get-collaborator-permission-level
-    repos/get-branch-rules repos/list-branches
+    repos/get-branch-rules repos/list-branches repos/get-content
     repos/list-activities repos/list-commit-statuses-for-ref
     checks/create checks/update checks/list-for-ref repos/get-combined-status-for-ref
     repos/get-branch-protection repos/get-repo-ruleset

@@ -30,6 +30,7 @@ STORIES = """
     trust: a_deleted_fork_needs_inspecting_and_can_then_be_tested
     check: support_repositories_and_groups
     check: webhooks
+    jobs_file: check_reads_the_default_branchs_file
     check: settings_that_would_do_nothing
     check: jobs_that_start_from_a_branch
     check: branches_that_must_be_up_to_date

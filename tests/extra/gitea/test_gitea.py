@@ -279,6 +279,7 @@ def test_jobs_from_a_file_and_from_a_label(gitea_bot, repo, jenkins):
     repo.commit("maintainer", "jobs: [gcc, {name: cuda, if_labels: [gpu]}]", "jobs.yaml")
     repo.call("POST", "/labels", name="gpu", color="#00aabb")
     start(gitea_bot, jobs_file={"path": "jobs.yaml", "allow": ["*"]})
+    assert "jobs.yaml is valid" in gitea_bot.run("check").stdout
     pull = repo.open_pull("maintainer")
     pull.wait_for_status("success", text="1 job")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from base64 import encodebytes
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Optional
 
@@ -20,6 +21,23 @@ _DESCRIPTION_CAP = 140
 @route("GET R")
 def get_repo(call: Call) -> Json:
     return render.full_repo(call.repo, call.user)
+
+
+@route("GET R/contents/{*}")
+def get_content(call: Call, path: str) -> Json:
+    repo, branch = call.repo, call.repo.default_branch
+    sha = found(repo.objects.files(repo.tip()).get(path))[1]
+    content = repo.objects.read(sha)
+    fits = len(content) <= 1024 * 1024
+    links = {"self": f"{repo.api_url}/contents/{path}?ref={branch}",
+             "git": f"{repo.api_url}/git/blobs/{sha}", "html": f"{repo.url}/blob/{branch}/{path}"}
+    return {
+        "type": "file", "name": path.rpartition("/")[2], "path": path, "sha": sha,
+        "size": len(content), "encoding": "base64" if fits else "none",
+        "content": encodebytes(content).decode() if fits else "",
+        "url": links["self"], "git_url": links["git"], "html_url": links["html"],
+        "download_url": f"{repo.url}/raw/{branch}/{path}", "_links": links,
+    }
 
 
 @route("GET R/branches", PAGING)
