@@ -171,15 +171,13 @@ static int stop_past_limit(const git_diff *diff, G_GNUC_UNUSED const git_diff_de
     return *(bool *)too_many ? GIT_EUSER : 0;
 }
 
-bool git_merge_list_changes(Pool *pool, git_repository *repository, const Sha *head,
-                            GitMerge *merge, GError **error)
+/* Adds those paths that are not `listed` yet. */
+static bool add_changes(Pool *pool, git_repository *repository, const Sha *from, const Sha *to,
+                        GHashTable *listed, GitMerge *merge, GError **error)
 {
-    Sha base;
     g_autoptr(git_tree) before = NULL;
     g_autoptr(git_tree) after = NULL;
-    if (!find_base(repository, &merge->target, head, &base, error) ||
-        !read_tree(repository, &base, &before, error) ||
-        !read_tree(repository, head, &after, error))
+    if (!read_tree(repository, from, &before, error) || !read_tree(repository, to, &after, error))
         return false;
 
     /* Renames are not looked for, so each shows as both of its names. */
@@ -193,8 +191,32 @@ bool git_merge_list_changes(Pool *pool, git_repository *repository, const Sha *h
         return true;
     if (!git_ok(result, "list the changed files", error))
         return false;
+    for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
+        const char *path = git_diff_get_delta(diff, i)->new_file.path;
+        if (g_hash_table_contains(listed, path))
+            continue;
+        list_add(merge->changed, pool_strdup(pool, path));
+        g_hash_table_add(listed, list_last(merge->changed));
+    }
+    merge->too_many_changes = merge->changed->len > GIT_MOST_CHANGED_PATHS;
+    return true;
+}
+
+bool git_merge_list_changes(Pool *pool, git_repository *repository, const Sha *head,
+                            GitMerge *merge, GError **error)
+{
+    Sha base;
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
     merge->changed = pool_list(pool);
-    for (size_t i = 0; i < git_diff_num_deltas(diff); i++)
-        list_add(merge->changed, pool_strdup(pool, git_diff_get_delta(diff, i)->new_file.path));
+    if (!find_base(repository, &merge->target, head, &base, error) ||
+        !add_changes(pool, repository, &base, head, listed, merge, error))
+        return false;
+    /* The merge carries a change into a file that the target has renamed, and the author chooses
+     * how old a commit to start from. */
+    if (!merge->too_many_changes && sha_is_set(&merge->merge) && !sha_equal(&merge->merge, head) &&
+        !add_changes(pool, repository, &merge->target, &merge->merge, listed, merge, error))
+        return false;
+    if (merge->too_many_changes)
+        merge->changed = NULL;
     return true;
 }

@@ -16,6 +16,7 @@ bool git_merge_commit_tree(git_repository *repository, const git_oid *tree_id, c
 /* Replaces `merge->merge` by a commit of the same tree whose only parent is the target. */
 bool git_merge_squash(git_repository *repository, const Sha *head, GitMerge *merge, GError **error);
 
-/* Sets `merge->changed` or `merge->too_many_changes`. */
+/* Sets `merge->too_many_changes`, or `merge->changed` to the paths that `head` changes, and those
+ * that `merge->merge` changes in the target. */
 bool git_merge_list_changes(Pool *pool, git_repository *repository, const Sha *head,
                             GitMerge *merge, GError **error);
