@@ -67,19 +67,42 @@ static bool merge_again(git_repository *mirror, const Pushing *pushing, GError *
                      request->head.hex, request->target.hex, request->merge.hex);
 }
 
+/* A repository on GitHub can limit the branches of one push: to 5 by default, and to 2 at the
+ * least. So a rejected push is tried again in pieces of those sizes. */
+static bool push_in_pieces(git_repository *mirror, const Pushing *pushing, GError **error)
+{
+    enum {
+        USUAL_LIMIT = 5,
+        LOWEST_LIMIT = 2,
+    };
+    const List *branches = pushing->request.branches;
+    for (guint done = 0, most = branches->len; done < branches->len;) {
+        List *refs = pool_list(pushing->pool);
+        for (guint i = done; i < branches->len && refs->len < most; i++)
+            list_add(refs,
+                     pool_printf(pushing->pool, "refs/heads/%s", (char *)list_at(branches, i)));
+        if (git_force_push_all(mirror, &pushing->mirror.remote, refs, &pushing->request.merge,
+                               error)) {
+            done += refs->len;
+            continue;
+        }
+        if (!error_is(*error, ERROR_REFUSED) || refs->len <= LOWEST_LIMIT)
+            return false;
+        g_clear_error(error);
+        most = refs->len > USUAL_LIMIT ? USUAL_LIMIT : LOWEST_LIMIT;
+    }
+    return true;
+}
+
 static bool work(git_repository *mirror, void *context, GError **error)
 {
     const Pushing *pushing = context;
     const GitMergePush *request = &pushing->request;
-    List *refs = pool_list(pushing->pool);
-    LIST_EACH (const char, branch, request->branches)
-        list_add(refs, pool_printf(pushing->pool, "refs/heads/%s", branch));
     bool is_at_hand =
         !sha_is_set(&request->merge) ||
         (sha_equal(&request->merge, &request->head) ? fetch(mirror, pushing, &request->head, error)
                                                     : merge_again(mirror, pushing, error));
-    return is_at_hand &&
-           git_force_push_all(mirror, &pushing->mirror.remote, refs, &request->merge, error);
+    return is_at_hand && push_in_pieces(mirror, pushing, error);
 }
 
 json_t *git_child_merge_push(Pool *pool, const json_t *json, GError **error)

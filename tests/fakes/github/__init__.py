@@ -50,6 +50,7 @@ pull: .number .head .base .branch .head_repo .labels (names) .state .merged .mer
       .head, updated_at, events, webhooks and refs/pull/N/head wait, and a merge call gets 409
 
 repo.protected_branches = ["glob"] and github.may_push_workflows = False make git pushes fail.
+  So does repo.most_refs_in_a_push = 5, for those of more branches.
 repo.add_ruleset("autotester/**/*", "creation", "update", "deletion", bot_bypasses=False)
   refuses those kinds of git push until its .remove(). `*` stops at a slash. The rule "up_to_date"
   refuses to merge a pull request that is behind.

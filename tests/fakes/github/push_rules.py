@@ -73,6 +73,8 @@ def _packet(data: bytes) -> bytes:
 def refusal(repo: Repo, body: bytes, by_app: bool) -> Optional[bytes]:
     """The report for a push that is refused. It goes with status 200."""
     reasons = {ref: _objection(repo, ref, sha, by_app) for ref, sha in updates(body).items()}
+    if len(reasons) > (repo.most_refs_in_a_push or len(reasons)):
+        reasons = dict.fromkeys(reasons, "push declined due to repository rule violations")
     if not any(reasons.values()):
         return None
     lines = ["unpack ok", *(f"ng {ref} {why or 'failed'}" for ref, why in reasons.items())]

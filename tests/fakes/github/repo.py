@@ -49,6 +49,7 @@ class Repo:
         self.merge_methods = list(changes.MERGE_METHODS)
         self.required_contexts: list[str] = []
         self.protected_branches: list[str] = []
+        self.most_refs_in_a_push: Optional[int] = None
         self.merge_queues: list[str] = []  # Branches whose rules show one. Merges still work.
         self.queue = MergeQueue(self)
         self.rulesets: list[Ruleset] = []
