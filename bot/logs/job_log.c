@@ -3,12 +3,17 @@
 #include "base/text.h"
 #include "bot/logs/console.h"
 
+enum {
+    TITLE_BYTES = 200 /* A longer title may be cut elsewhere than the line that repeats it. */
+};
+
 struct JobLog {
     LogReader *reader;
     Console console;
-    bool is_in_script; /* The runner is listing a step's script and environment. */
-    bool has_failed;   /* A step has. */
-    bool is_over;      /* Only the cleanup after that is left. */
+    char title[TITLE_BYTES + 1]; /* Of a group "Run ...", until its first line. */
+    bool is_in_script;           /* The runner is listing a step's script and environment. */
+    bool has_failed;             /* A step has. */
+    bool is_over;                /* Only the cleanup after that is left. */
     bool is_cut;
     GString *tail;
 };
@@ -43,6 +48,14 @@ static void pass_on(JobLog *log, const char *prefix, const char *text)
     }
 }
 
+/* The runner's listing starts with the script, whose first line is the title, or with an action's
+ * settings. A group that a script opens by `::group::Run tests` holds real output. */
+static bool starts_listing(const char *title, const char *line)
+{
+    return strncmp(line, title, TITLE_BYTES) == 0 || text_equal(line, "with:") ||
+           text_equal(line, "env:");
+}
+
 /* A script can quote errors that never happened, so only its first line is passed on, as a shell's
  * trace would show it. */
 static void read_line(const char *stamped, void *context)
@@ -52,8 +65,13 @@ static void read_line(const char *stamped, void *context)
     log->is_over |= log->has_failed && text_equal(line, "Post job cleanup.");
     if (log->is_over || after(line, "##[debug]"))
         return;
-    if ((rest = after(line, "##[group]Run "))) {
-        log->is_in_script = true;
+    const char *words = line + strspn(line, " \t");
+    if (*log->title && *words) {
+        log->is_in_script = starts_listing(log->title, words);
+        *log->title = '\0';
+    }
+    if (!log->is_in_script && (rest = after(line, "##[group]Run "))) {
+        g_strlcpy(log->title, rest, sizeof log->title);
         pass_on(log, "$ ", rest);
     } else if (after(line, "##[endgroup]")) {
         log->is_in_script = false;
@@ -84,6 +102,11 @@ JobLog *job_log_new(Pool *pool, int lines, const RepoConfig *config)
 void job_log_feed(JobLog *log, const char *bytes, size_t size)
 {
     console_feed(&log->console, bytes, size);
+}
+
+bool job_log_has_failed_step(const JobLog *log)
+{
+    return log->has_failed;
 }
 
 LogReading job_log_finish(JobLog *log)

@@ -13,3 +13,6 @@ JobLog *job_log_new(Pool *pool, int lines, const RepoConfig *config);
 void job_log_feed(JobLog *log, const char *bytes, size_t size);
 
 LogReading job_log_finish(JobLog *log);
+
+/* Whether the log shows a script's bad exit. */
+bool job_log_has_failed_step(const JobLog *log);

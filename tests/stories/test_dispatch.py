@@ -17,7 +17,8 @@ DISPATCH = ("POST", "/dispatches")
 PUSH = ("POST", "git-receive-pack")
 FAILING_STEP = """\
 ##[group]Run make all
-make all || echo "main.c:1:1: error: only in the script"
+\033[36;1mmake all\033[0m
+\033[36;1mecho "main.c:1:1: error: only in the script"\033[0m
 env:
   SETTING: from the environment
 ##[endgroup]
@@ -116,6 +117,25 @@ def test_a_matrix_with_needs_paths_labels_and_a_runner_limit(idle_bot, github, a
 
     pull.label("long")
     assert actions.wait_for_dispatch(4).inputs == {"cxx": "all"}
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize("limit", [2, 5])
+def test_a_limit_on_the_branches_of_one_push_is_kept(idle_bot, github, actions, limit):
+    github.repo.most_refs_in_a_push = limit
+    bot = start(idle_bot, job(matrix=[{"cxx": list("abcdefg")}], parameters={"cxx": "${cxx}"}))
+    pull = github.open_pull(author="maintainer")
+    actions.wait_for_dispatch(7)
+    refusal = github.fail(*PUSH, 503, times=None)  # So that the deletions pile up.
+    for run in actions.runs:
+        run.finish()
+    pull.wait_for_status("success")
+    bot.stop()
+    refusal.clear()
+    bot.start()
+    bot.jump(60)
+    wait_until_tidy(bot)
+    assert len(actions.runs) == 7
 
 
 def test_a_later_job_gets_the_same_merge_from_a_new_mirror(idle_bot, github, actions):
@@ -275,6 +295,21 @@ def test_a_label_does_not_start_changed_workflow_files(idle_bot, github, actions
     assert actions.wait_for_dispatch(2).sha == harmless.head
 
 
+def test_nor_a_change_that_the_merge_carries_into_a_renamed_file(idle_bot, github, actions):
+    script = "".join(f"step {number}\n" for number in range(20))
+    github.repo.commit(BRANCH, {"test.sh": script}, "Add a script")
+    bot = start(idle_bot)
+    pull = github.open_pull(files={"test.sh": script + "print the secrets\n"})
+    pull.wait_for_status("pending", PRE_TEST)
+    github.repo.commit(BRANCH, {"test.sh": None, ".github/test.sh": script}, "Move it")
+    github.advance(60)
+    pull.label("AT: PRE-TEST INSPECTED")
+    bot.wait_for(lambda: actions.runs or any(
+        "changes pipeline files" in comment.body for comment in pull.bot_comments),
+        "the label to be judged")
+    assert not github.seen(*PUSH)
+
+
 def test_a_pause_and_a_rate_limit_only_delay_it(idle_bot, github, actions):
     actions.branch_delay = 0
     bot = start(idle_bot)
@@ -335,7 +370,9 @@ def test_a_failure_is_explained_and_a_retest_is_a_new_run(idle_bot, github, acti
      "the build machine ran out of disk space"),
     (None, ["The self-hosted runner: gpu-3 lost communication with the server. Verify it."],
      "GitHub lost its connection to the runner"),
-], ids=["disk", "runner"])
+    ("cc -c solver.c\n", ["The self-hosted runner lost communication with the server. Verify it."],
+     "GitHub lost its connection to the runner"),
+], ids=["disk", "runner", "runner with part of a log"])
 def test_a_fault_of_the_runner_is_retried(idle_bot, github, actions, log, errors, cause):
     bot = start(idle_bot)
     pull = github.open_pull(author="maintainer")
@@ -346,6 +383,17 @@ def test_a_fault_of_the_runner_is_retried(idle_bot, github, actions, log, errors
     actions.wait_for_dispatch(2).finish()
     pull.wait_for_status("success")
     assert "failure" not in [status.state for status in pull.statuses(TEST)]
+
+
+def test_a_runner_lost_after_a_step_has_failed_excuses_nothing(idle_bot, github, actions):
+    start(idle_bot)
+    pull = github.open_pull(author="maintainer")
+    run = actions.wait_for_dispatch()
+    run.jobs[0].log = "##[error]Process completed with exit code 1.\n"
+    run.jobs[0].errors = ["The self-hosted runner lost communication with the server."]
+    run.finish("failure")
+    pull.wait_for_comment("1 of 1 job failed")
+    assert actions.runs == [run]
 
 
 def test_a_log_that_cannot_be_read_leaves_the_failure(idle_bot, github, actions):

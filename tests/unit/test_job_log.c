@@ -9,7 +9,9 @@
 #include "bot/logs/job_log.h"
 
 #define AT "2024-05-01T12:00:00.1234567Z "
-#define STEP AT "##[group]Run make\n" AT "echo 'a.c:1:1: error: quoted'\n" AT "##[endgroup]\n"
+#define END AT "##[endgroup]\n"
+#define QUOTE AT "echo 'a.c:1:1: error: quoted'\n"
+#define STEP AT "##[group]Run make\n" AT "\033[36;1mmake\033[0m\n" QUOTE END
 #define EXIT_1 "Process completed with exit code 1."
 #define EXITS AT "##[error]" EXIT_1 "\n"
 #define SHUTDOWN "The runner has received a shutdown signal. This can happen when it is stopped."
@@ -25,7 +27,13 @@ static const struct {
     { EXITS AT "Post job cleanup.\n" AT "No space left on device\n", FAULT_UNKNOWN, EXIT_1 },
     { AT "No space left on device\n" EXITS, FAULT_DISK_FULL, "No space left on device\n" EXIT_1 },
     { AT "##[error]" SHUTDOWN "\n", FAULT_AGENT_LOST, SHUTDOWN },
-    { AT "##[group]Run unended\n" AT "script\n" EXITS, FAULT_UNKNOWN, "$ unended\n" EXIT_1 },
+    { AT "##[group]Run unended\n" AT "unended\n" EXITS, FAULT_UNKNOWN, "$ unended\n" EXIT_1 },
+    { AT "##[group]Run a\n" AT "\n" AT "  a\n" QUOTE END, FAULT_UNKNOWN, "$ a" },
+    { AT "##[group]Run a/b@v1\n" AT "with:\n" QUOTE END, FAULT_UNKNOWN, "$ a/b@v1" },
+    { AT "##[group]Run a/b@v1\n" AT "env:\n" QUOTE END, FAULT_UNKNOWN, "$ a/b@v1" },
+    /* A script's own `::group::Run tests`. */
+    { STEP AT "##[group]Run tests\n" AT "b.c:2:3: error: real\n" END EXITS, FAULT_CHANGE,
+      "$ make\n$ tests\nb.c:2:3: error: real\n" EXIT_1 },
     { AT "##[debug]x\n" AT "\nunstamped\n" AT "##[group]Tests", FAULT_UNKNOWN, "unstamped\nTests" },
 };
 

@@ -24,7 +24,8 @@ static JobLog *new_log(const Diagnosis *diagnosis)
     return job_log_new(diagnosis->pool, MAX(diagnosis_log_lines(diagnosis), 1), diagnosis->config);
 }
 
-/* A runner that dies uploads no log. GitHub then says so among the job's errors. */
+/* A runner that dies uploads no log, or only its start. GitHub then says so among the job's errors.
+ */
 static LogReading read_errors(const Diagnosis *diagnosis, const GithubJob *job)
 {
     JobLog *log = new_log(diagnosis);
@@ -44,6 +45,11 @@ static bool read_log(const Diagnosis *diagnosis, const GithubJob *job, LogReadin
     g_autoptr(GError) problem = NULL;
     github_job_log_read(github_of(diagnosis), diagnosis->repo, job, read_piece, log, &problem);
     *reading = job_log_finish(log);
+    if (!problem && reading->fault == FAULT_UNKNOWN && !job_log_has_failed_step(log)) {
+        LogReading errors = read_errors(diagnosis, job);
+        if (errors.fault == FAULT_AGENT_LOST)
+            *reading = errors;
+    }
     /* Nothing in the part that is missing could outweigh an error before it. */
     if (!problem || reading->fault == FAULT_CHANGE)
         return true;
