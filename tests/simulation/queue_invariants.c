@@ -116,6 +116,14 @@ static void check_blame(World *world, const QueueEntry *entry)
             entry->number, entry->job);
 }
 
+static bool is_configured(const RepoConfig *repo, const char *name)
+{
+    LIST_EACH (const JobConfig, job, repo->jobs)
+        if (text_equal(job->name, name))
+            return true;
+    return false;
+}
+
 void check_queue_decision(World *world, const Snapshot *snapshot, const Decision *decision)
 {
     LIST_EACH (const QueueEntry, entry, decision->entries) {
@@ -127,6 +135,9 @@ void check_queue_decision(World *world, const Snapshot *snapshot, const Decision
         int head = commit_of(entry->head.hex);
         if (entry->state == ENTRY_FAILED)
             check_blame(world, entry);
+        else if (entry->state == ENTRY_UNTESTED)
+            require(world, !is_configured(decision->repo, entry->job),
+                    "#%d is ejected for %s, which is still configured", entry->number, entry->job);
         else
             require(world, world->is_kind || conflicts(world, head, commit_of(entry->onto.hex)),
                     "#%d is ejected for a conflict that it does not have", entry->number);
