@@ -73,9 +73,9 @@ def _play(world: World, database: Database) -> None:
 
     world.github.webhooks.resume()
     pull = world.open_pull()
-    wait_for(lambda: count("run = 1 AND place > 0") > 0, "the first run to fill the slots")
+    wait_for(lambda: count("run = 1 AND state > 0") > 0, "the first run to fill the slots")
     pull.push("Change it again")
-    wait_for(lambda: count("run = 2 AND place > 0") > 0, "the second run to fill the slots")
+    wait_for(lambda: count("run = 2 AND state > 0") > 0, "the second run to fill the slots")
     pull.close()
     wait_for(lambda: count("state <> 4") == 0, "every build to end")
     assert count("TRUE") == 2 * LOCKED_CELLS
