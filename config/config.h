@@ -313,7 +313,10 @@ typedef struct {
 const RepoConfig *config_add_jobs_file(Pool *pool, const Config *config, const RepoConfig *repo,
                                        const JobsFile *file, GError **error);
 
-/* The same for a file on this machine. The result takes the repository's place in `config`. */
+/* Gives such a result the repository's place in `config`, which no other thread may be using. */
+void config_use_jobs_file(const Config *config, const RepoConfig *whole);
+
+/* Both of those, for a file on this machine. */
 const RepoConfig *config_try_jobs_file(Config *config, const RepoConfig *repo, const char *path,
                                        GError **error);
 

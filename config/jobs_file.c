@@ -92,6 +92,13 @@ const RepoConfig *config_add_jobs_file(Pool *pool, const Config *config, const R
     return problems_check(reader.problems, error) ? whole : NULL;
 }
 
+void config_use_jobs_file(const Config *config, const RepoConfig *whole)
+{
+    guint index;
+    if (g_ptr_array_find(config->repos, whole->jobs_file.admins, &index))
+        config->repos->pdata[index] = (void *)whole;
+}
+
 const RepoConfig *config_try_jobs_file(Config *config, const RepoConfig *repo, const char *path,
                                        GError **error)
 {
@@ -103,9 +110,8 @@ const RepoConfig *config_try_jobs_file(Config *config, const RepoConfig *repo, c
         return NULL;
     }
     const RepoConfig *whole = config_add_jobs_file(config->pool, config, repo, &file, error);
-    guint index;
-    if (whole && g_ptr_array_find(config->repos, repo, &index))
-        config->repos->pdata[index] = (void *)whole;
+    if (whole)
+        config_use_jobs_file(config, whole);
     return whole;
 }
 

@@ -31,8 +31,7 @@ const RepoConfig *check_jobs_file(Check *check, const RepoConfig *repo, const ch
         check_say_failure(check, pool_printf(check->pool, "%s: jobs file", repo->name), error,
                           "commit the file to the default branch, or give it with --jobs-file");
     const RepoConfig *whole = found ? add_file(check, repo, found) : NULL;
-    guint index;
-    if (whole && g_ptr_array_find(check->config->repos, repo, &index))
-        check->config->repos->pdata[index] = (void *)whole;
+    if (whole)
+        config_use_jobs_file(check->config, whole);
     return whole ?: repo;
 }

@@ -30,6 +30,18 @@ cleanup.c:1:1: error: after the failure
 """
 
 
+def label_a_changed_workflow(bot, github):
+    """The label must push nothing."""
+    pull = github.open_pull(files={".github/workflows/pr.yml": "on: x\n"})
+    pull.wait_for_status("pending", PRE_TEST)
+    github.advance(60)
+    pull.label("AT: PRE-TEST INSPECTED")
+    pull.wait_for_comment("/ok-to-test")
+    bot.wait_until_settled(pull)
+    assert not github.seen(*PUSH)
+    return pull
+
+
 @pytest.fixture
 def actions(github):
     github.repo.actions.add_workflow("pr.yml", inputs=["number", "cxx", "machine"])
@@ -280,13 +292,7 @@ def test_a_push_that_fails_is_shown_and_one_that_is_refused_is_an_error(idle_bot
 
 def test_a_label_does_not_start_changed_workflow_files(idle_bot, github, actions):
     bot = start(idle_bot)
-    pull = github.open_pull(files={".github/workflows/pr.yml": "on: x\n"})
-    pull.wait_for_status("pending", PRE_TEST)
-    github.advance(60)
-    pull.label("AT: PRE-TEST INSPECTED")
-    pull.wait_for_comment("/ok-to-test")
-    bot.wait_until_settled(pull)
-    assert not github.seen(*PUSH)
+    pull = label_a_changed_workflow(bot, github)
     order(pull, f"/ok-to-test {pull.head}")
     assert actions.wait_for_dispatch().sha == pull.head
 
@@ -493,13 +499,7 @@ def test_a_jobs_file_can_name_any_workflow(idle_bot, github, actions):
     del idle_bot.repo_config["jobs"]
     idle_bot.repo_config["jobs_file"] = {"path": ".autotester.yaml"}
     idle_bot.start()
-    pull = github.open_pull(files={".github/workflows/pr.yml": "on: x\n"})
-    pull.wait_for_status("pending", PRE_TEST)
-    github.advance(60)
-    pull.label("AT: PRE-TEST INSPECTED")
-    pull.wait_for_comment("/ok-to-test")
-    idle_bot.wait_until_settled(pull)
-    assert not github.seen(*PUSH)
+    pull = label_a_changed_workflow(idle_bot, github)
     order(pull, f"/ok-to-test {pull.head}")
     assert actions.wait_for_dispatch().inputs == {"cxx": "gcc"}
 

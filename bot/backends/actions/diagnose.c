@@ -68,7 +68,7 @@ static CacheStats cache_stats_of(Pool *pool, const List *notices)
 /* The build gets a sum only if every job's notices were read. */
 static bool read_cache_stats(const Diagnosis *diagnosis, const List *jobs, GError **problem)
 {
-    GithubClient *github = ((const Actions *)diagnosis->server)->github;
+    GithubClient *github = diagnosis_github(diagnosis);
     Build *build = diagnosis->build;
     if (list_size(jobs) > MOST_JOBS_WITH_NOTICES || github_quota_is_low(github)) {
         tracked_log(&(Tracked){ build, diagnosis->repo },

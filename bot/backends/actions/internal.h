@@ -15,6 +15,11 @@ static inline GithubClient *actions_github(const Visit *visit)
     return ((const Actions *)visit->server)->github;
 }
 
+static inline GithubClient *diagnosis_github(const Diagnosis *diagnosis)
+{
+    return ((const Actions *)diagnosis->server)->github;
+}
+
 /* actions.c */
 
 /* Sets `seen`, and makes the run's present attempt the build's. */

@@ -14,11 +14,6 @@ static bool read_piece(const char *bytes, size_t size, void *log)
     return true;
 }
 
-static GithubClient *github_of(const Diagnosis *diagnosis)
-{
-    return ((const Actions *)diagnosis->server)->github;
-}
-
 static JobLog *new_log(const Diagnosis *diagnosis)
 {
     return job_log_new(diagnosis->pool, MAX(diagnosis_log_lines(diagnosis), 1), diagnosis->config);
@@ -30,7 +25,7 @@ static LogReading read_errors(const Diagnosis *diagnosis, const GithubJob *job)
 {
     JobLog *log = new_log(diagnosis);
     const List *messages =
-        github_job_errors(github_of(diagnosis), diagnosis->pool, diagnosis->repo, job, NULL);
+        github_job_errors(diagnosis_github(diagnosis), diagnosis->pool, diagnosis->repo, job, NULL);
     LIST_EACH (const char, message, messages) {
         job_log_feed(log, message, strlen(message));
         job_log_feed(log, "\n", 1);
@@ -43,7 +38,8 @@ static bool read_log(const Diagnosis *diagnosis, const GithubJob *job, LogReadin
 {
     JobLog *log = new_log(diagnosis);
     g_autoptr(GError) problem = NULL;
-    github_job_log_read(github_of(diagnosis), diagnosis->repo, job, read_piece, log, &problem);
+    github_job_log_read(diagnosis_github(diagnosis), diagnosis->repo, job, read_piece, log,
+                        &problem);
     *reading = job_log_finish(log);
     if (!problem && reading->fault == FAULT_UNKNOWN && !job_log_has_failed_step(log)) {
         LogReading errors = read_errors(diagnosis, job);
@@ -93,7 +89,7 @@ bool actions_read_logs(const Diagnosis *diagnosis, GError **error)
     if (!kind_traits(build->kind)->has_own_branch ||
         (!shows_lines && !build_may_be_machines_fault(build)))
         return true;
-    const List *jobs = github_run_jobs(github_of(diagnosis), pool, diagnosis->repo,
+    const List *jobs = github_run_jobs(diagnosis_github(diagnosis), pool, diagnosis->repo,
                                        handle_get(build->handle, "run"), error);
     LogReading reading = { 0 };
     const GithubJob *job = NULL;
